@@ -1,0 +1,1 @@
+//! bsp-format
