@@ -1,1 +1,24 @@
-//! octacull-reference
+//! Slow, obvious judges for octacull, and seeded scenes to try them on.
+//!
+//! The judges take plain arrays, compute in `f64` and share no code with the engine, so a mistake
+//! in it is not repeated here.
+//!
+//! ```
+//! use octacull_reference::{oracle, scenes};
+//!
+//! let scene = scenes::city(1000, 7);
+//! let planes = scene.cameras[0].planes();
+//! let ids = oracle::visible(&scene.boxes, &planes);
+//! assert_eq!(oracle::check(&scene.boxes, &planes, &ids), Ok(()));
+//! ```
+
+mod bounds;
+mod camera;
+mod plane;
+
+pub mod oracle;
+pub mod scenes;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, DepthOrder, DepthRange, Lens, planes_of_matrix};
+pub use plane::Plane;
