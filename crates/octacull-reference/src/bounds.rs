@@ -1,6 +1,6 @@
 //! Boxes: `f32` as the caller gives them, `f64` as the judges compute with them.
 
-use glam::{DVec3, Vec3};
+use glam::{BVec3, DVec3, Vec3};
 
 /// A closed, axis-aligned box. It may be flat or infinite, but has `min <= max` and no NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +48,43 @@ impl Region {
         Bounds {
             min: narrow(self.min),
             max: narrow(self.max),
+        }
+    }
+
+    pub(crate) fn centre(self) -> DVec3 {
+        (self.min + self.max) / 2.0
+    }
+
+    pub(crate) fn size(self) -> DVec3 {
+        self.max - self.min
+    }
+
+    pub(crate) fn is_finite(self) -> bool {
+        self.min.is_finite() && self.max.is_finite()
+    }
+
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.min.cmple(other.min).all() && other.max.cmple(self.max).all()
+    }
+
+    pub(crate) fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
+    }
+
+    /// One of the eight boxes that meet at the centre. Bits 0, 1 and 2 of `index` choose the upper
+    /// half in x, y and z.
+    pub(crate) fn eighth(self, index: usize) -> Self {
+        let upper = BVec3::from([1, 2, 4].map(|bit| index & bit != 0));
+        Self {
+            min: DVec3::select(upper, self.centre(), self.min),
+            max: DVec3::select(upper, self.max, self.centre()),
         }
     }
 

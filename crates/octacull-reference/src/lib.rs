@@ -1,5 +1,9 @@
 //! Slow, obvious judges for octacull, and seeded scenes to try them on.
 //!
+//! - [`oracle`] tests every box against every plane, and has the last word.
+//! - [`naive`] is a pointer octree in Irrlicht's manner.
+//! - [`ogre`] is a loose octree in Ogre's, with edits and spatial queries.
+//!
 //! The judges take plain arrays, compute in `f64` and share no code with the engine, so a mistake
 //! in it is not repeated here.
 //!
@@ -15,7 +19,10 @@
 mod bounds;
 mod camera;
 mod plane;
+mod query;
 
+pub mod naive;
+pub mod ogre;
 pub mod oracle;
 pub mod scenes;
 
