@@ -1,1 +1,31 @@
-//! linear-octree
+#![doc = include_str!("../README.md")]
+
+mod aabb;
+mod arena;
+mod build;
+mod cut;
+mod error;
+mod key;
+mod node;
+mod padded;
+mod page;
+mod rows;
+mod tree;
+mod validate;
+
+pub use aabb::Aabb;
+pub use error::Error;
+pub use tree::Octree;
+
+/// What `octacull` needs of the tree's insides. Not public API: any release may change it.
+#[doc(hidden)]
+pub mod layout {
+    pub use crate::arena::Arena;
+    pub use crate::error::{check_box, check_count};
+    pub use crate::node::{FANOUT, Node, PageLink};
+    pub use crate::padded::Padded;
+    pub use crate::page::{BLOCK_SLOTS, PAGE_SLOTS, Page};
+    pub use crate::rows::{Row, Rows};
+    pub use crate::tree::Layout;
+    pub use crate::validate::{Fault, validate};
+}

@@ -1,0 +1,216 @@
+//! Morton keys that need no world bounds.
+//!
+//! ```text
+//!  127          115 114   112 111      104 103                        32 31       0
+//! |   size class   |  signs  |  exponent  |  Morton code, 3 x 24 bits   |    id    |
+//! ```
+//!
+//! The signs of a box's centre pick an octant around the origin. The largest of its three exponents
+//! picks a shell of that octant, each shell twice as wide as the last. Within the shell, the three
+//! magnitudes are 24-bit fixed-point numbers, and their bits are interleaved. That is the Morton
+//! order of an octree as wide as f32, with the precision that f32 has at each place, so an outlier
+//! costs the rest no resolution. The id parts boxes that share a centre.
+//!
+//! Keys that share their high bits lie in one octree cell.
+
+use std::array;
+
+use crate::Aabb;
+
+const MORTON_SHIFT: u32 = 32;
+const EXPONENT_SHIFT: u32 = MORTON_SHIFT + 72;
+const SIGNS_SHIFT: u32 = EXPONENT_SHIFT + 8;
+const CLASS_SHIFT: u32 = SIGNS_SHIFT + 3;
+
+/// An object's place in the tree's order, or a border between two places.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(u128);
+
+impl Key {
+    pub(crate) const MIN: Self = Self(0);
+    pub(crate) const MAX: Self = Self(u128::MAX);
+
+    /// The key of a bounded box.
+    #[inline]
+    pub(crate) fn new(aabb: &Aabb, id: u32, classes: SizeClasses) -> Self {
+        let centre: [f32; 3] = array::from_fn(|axis| (aabb.min()[axis] + aabb.max()[axis]) * 0.5);
+        // Subnormals count in steps of the first normal binade.
+        let exponent = centre.map(exponent).into_iter().fold(1, u32::max);
+        let [x, y, z] = centre.map(|c| spread(fixed_point(c, exponent)));
+        let [sign_x, sign_y, sign_z] = centre.map(|c| u128::from(c < 0.0));
+        Self(
+            u128::from(classes.of(aabb)) << CLASS_SHIFT
+                | (sign_z << 2 | sign_y << 1 | sign_x) << SIGNS_SHIFT
+                | u128::from(exponent) << EXPONENT_SHIFT
+                | (z << 2 | y << 1 | x) << MORTON_SHIFT
+                | u128::from(id),
+        )
+    }
+
+    pub(crate) fn id(self) -> u32 {
+        self.0 as u32
+    }
+
+    pub(crate) fn with_id(self, id: u32) -> Self {
+        Self(self.0 >> MORTON_SHIFT << MORTON_SHIFT | u128::from(id))
+    }
+
+    /// The border of the largest cell in `below + 1..=above`: the key with most trailing zeros.
+    pub(crate) fn border(below: Self, above: Self) -> Self {
+        debug_assert!(below < above);
+        let bit = (below.0 ^ above.0).ilog2();
+        Self(above.0 >> bit << bit)
+    }
+}
+
+/// The biased exponent.
+#[inline]
+fn exponent(x: f32) -> u32 {
+    x.abs().to_bits() >> 23
+}
+
+/// The magnitude of `x` in ulps of the binade `at`, which is not below its own.
+#[inline]
+fn fixed_point(x: f32, at: u32) -> u32 {
+    let own = exponent(x);
+    let significand = x.to_bits() & 0x7f_ffff | u32::from(own > 0) << 23;
+    significand.unbounded_shr(at - own.max(1))
+}
+
+/// Moves bit `i` of a 24-bit number to bit `3 * i`.
+#[inline]
+fn spread(bits: u32) -> u128 {
+    const BYTES: [u32; 256] = {
+        let mut table = [0; 256];
+        let mut byte = 1;
+        while byte < 256 {
+            table[byte] = table[byte >> 1] << 3 | byte as u32 & 1;
+            byte += 1;
+        }
+        table
+    };
+    let [low, middle, high, _] = bits
+        .to_le_bytes()
+        .map(|byte| u128::from(BYTES[usize::from(byte)]));
+    high << 48 | middle << 24 | low
+}
+
+/// Sorts giants apart from the common run, so that they do not bloat its pages and nodes.
+///
+/// The classes are measured from the scene's median size, not from a fixed one: a border through
+/// the middle of a scene's sizes would make two thin trees of one, whatever unit it is built in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SizeClasses {
+    /// The greatest size exponent in class 0.
+    common: u32,
+}
+
+impl SizeClasses {
+    /// Class 0 reaches this many doublings above the median size.
+    const HEADROOM: u32 = 4;
+    /// Each further class spans this many doublings.
+    const SPAN: u32 = 3;
+
+    pub(crate) fn fitted_to<'a>(boxes: impl IntoIterator<Item = &'a Aabb>) -> Self {
+        let mut counts = [0_usize; 256];
+        for aabb in boxes {
+            counts[size_exponent(aabb) as usize] += 1;
+        }
+        // Points and infinite boxes say nothing of the scene's scale.
+        (counts[0], counts[255]) = (0, 0);
+        let half = counts.iter().sum::<usize>().div_ceil(2);
+        let mut seen = 0;
+        let below_median = counts.iter().take_while(|&&count| {
+            seen += count;
+            seen < half
+        });
+        Self {
+            common: below_median.count() as u32 + Self::HEADROOM,
+        }
+    }
+
+    #[inline]
+    fn of(self, aabb: &Aabb) -> u32 {
+        size_exponent(aabb)
+            .saturating_sub(self.common)
+            .div_ceil(Self::SPAN)
+    }
+}
+
+/// The biased exponent of a box's longest side.
+#[inline]
+fn size_exponent(aabb: &Aabb) -> u32 {
+    (0..3)
+        .map(|axis| exponent(aabb.max()[axis] - aabb.min()[axis]))
+        .fold(0, u32::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn cube(side: f32) -> Aabb {
+        Aabb::new([0.0; 3], [side; 3])
+    }
+
+    fn key_of_point(point: [f32; 3]) -> Key {
+        Key::new(&Aabb::new(point, point), 0, SizeClasses { common: 0 })
+    }
+
+    /// Walks down an octree over `[0, 2^12)^3`, and lists the children taken.
+    fn descend(point: [f32; 3]) -> Vec<u32> {
+        let child = |level: i32| {
+            let [x, y, z] = point.map(|c| (f64::from(c) / 2_f64.powi(level)) as u32 % 2);
+            z << 2 | y << 1 | x
+        };
+        (-12..12).rev().map(child).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn keys_sort_as_an_octree_is_walked(points: [[(u16, u8); 3]; 2]) {
+            let coordinate = |(bits, shift): (u16, u8)| f32::from(bits >> (shift % 16)) / 16.0;
+            let [a, b] = points.map(|point| point.map(coordinate));
+            prop_assert_eq!(key_of_point(a).cmp(&key_of_point(b)), descend(a).cmp(&descend(b)));
+        }
+    }
+
+    #[test]
+    fn neighbouring_floats_have_different_keys_at_every_scale() {
+        for x in [0.0_f32, 1e-42, 1e-3, 1.0, -5e4, 1e30] {
+            assert_ne!(
+                key_of_point([x, x, x]),
+                key_of_point([x, x.next_up(), x]),
+                "{x:e}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_border_is_the_roundest_key_between() {
+        assert_eq!(Key::border(Key(0b1_0011), Key(0b1_1011)), Key(0b1_1000));
+        assert_eq!(Key::border(Key(0b1_0000), Key(0b1_0001)), Key(0b1_0001));
+    }
+
+    #[test]
+    fn giants_are_told_from_the_common_run_in_any_unit() {
+        for unit in [1e-3, 1.0, 1e4] {
+            let boxes =
+                [0.0, 0.0, 0.0, 0.1, 1.0, 1.0, 1.0, 8.0, 100.0].map(|side| cube(side * unit));
+            let classes = SizeClasses::fitted_to(&boxes);
+            assert_eq!(
+                boxes.map(|aabb| classes.of(&aabb) > 0)[6..],
+                [false, false, true]
+            );
+        }
+    }
+}

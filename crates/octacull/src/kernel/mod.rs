@@ -1,0 +1,17 @@
+//! The SIMD kernels, written once and compiled for every level. `fearless_simd` is known only here.
+//!
+//! Every function that is generic over `Simd` must be `#[inline(always)]`: outside its dispatch it
+//! is built without the level's instructions, and is still right but some 25 times slower.
+
+mod backend;
+mod list;
+mod nodes;
+mod pages;
+mod plane_test;
+mod prefetch;
+mod scan;
+mod walk;
+
+pub(crate) use backend::Backend;
+pub(crate) use list::List;
+pub(crate) use walk::Scratch;

@@ -1,0 +1,103 @@
+//! The instruction sets, by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::kernel::Backend;
+
+/// An instruction set that the kernels are built for. All give the same ids in the same order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SimdLevel {
+    /// Plain arithmetic, on any processor.
+    Scalar,
+    /// x86 SSE2.
+    Sse2,
+    /// x86-64-v2.
+    Sse4_2,
+    /// x86-64-v3.
+    Avx2,
+    /// AVX-512 as Ice Lake and Zen 4 have it. Older AVX-512 processors use [`SimdLevel::Avx2`].
+    Avx512,
+    /// AArch64 NEON.
+    Neon,
+    /// WebAssembly's SIMD, in a build with `-C target-feature=+simd128`.
+    Simd128,
+}
+
+/// Why a SIMD level cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimdError {
+    /// No level has this name.
+    #[error("no SIMD level is called {0:?}; the names are {all}", all = names(SimdLevel::ALL.iter().copied()))]
+    Unknown(String),
+    /// The processor lacks the level, or the build's target features rule it out.
+    #[error("SIMD level {0} cannot run here; the levels that can are {all}", all = names(SimdLevel::supported()))]
+    Unsupported(SimdLevel),
+}
+
+fn names(levels: impl Iterator<Item = SimdLevel>) -> String {
+    levels.map(SimdLevel::name).collect::<Vec<_>>().join(", ")
+}
+
+impl SimdLevel {
+    /// Every level, the slower before the faster of each family.
+    pub const ALL: &[Self] = &[
+        Self::Scalar,
+        Self::Sse2,
+        Self::Sse4_2,
+        Self::Avx2,
+        Self::Avx512,
+        Self::Neon,
+        Self::Simd128,
+    ];
+
+    /// The fastest level that can run here.
+    #[must_use]
+    pub fn best() -> Self {
+        Backend::best().level()
+    }
+
+    /// The levels that can run here, slowest first.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        Self::ALL
+            .iter()
+            .copied()
+            .filter(|&level| Backend::new(level).is_some())
+    }
+
+    /// The name that is printed and parsed: `scalar`, `sse2`, `sse4.2`, `avx2`, `avx512`, `neon` or
+    /// `simd128`.
+    #[must_use]
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Sse2 => "sse2",
+            Self::Sse4_2 => "sse4.2",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+            Self::Neon => "neon",
+            Self::Simd128 => "simd128",
+        }
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for SimdLevel {
+    type Err = SimdError;
+
+    fn from_str(name: &str) -> Result<Self, SimdError> {
+        let level = Self::ALL
+            .iter()
+            .find(|level| level.name().eq_ignore_ascii_case(name));
+        level
+            .copied()
+            .ok_or_else(|| SimdError::Unknown(name.to_owned()))
+    }
+}

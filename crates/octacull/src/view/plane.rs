@@ -1,0 +1,111 @@
+//! Planes, rounded so that an f32 test never drops a box that touches them.
+//!
+//! With u = 2^-24, a kernel computes `(nx * px + ny * py) + nz * pz >= threshold`. Rounding the
+//! normal, the product and two sums moves each term by at most 4u of itself, and stored bounds lie
+//! 8u to 16u outward, which more than pays for that. The threshold is lowered by 6u of itself, and
+//! by what underflow can lose. A box thus gains at least 4u and at most 20u of each term.
+
+use std::array;
+
+use glam::{DVec3, DVec4};
+use linear_octree::Aabb;
+use linear_octree::layout::Row;
+
+/// Half an ulp of 1 in f32.
+const U: f64 = f32::EPSILON as f64 / 2.0;
+
+/// Above the half-step that each of three products, and the threshold, can lose as subnormals.
+const UNDERFLOW: f64 = 4.0 * f32::from_bits(1) as f64;
+
+/// A plane as the kernels take it.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub(crate) struct Plane {
+    /// Points inward. Its magnitudes sum to 1/2, so no sum over a finite box overflows.
+    pub(crate) normal: [f32; 3],
+    /// A point is inside if its dot product with the normal is at least this. Never negative
+    /// infinity, which a free slot would reach.
+    pub(crate) threshold: f32,
+    /// The corner of a box that lies furthest inside.
+    pub(crate) best: [Row; 3],
+    /// The corner that lies furthest outside.
+    pub(crate) worst: [Row; 3],
+}
+
+impl Plane {
+    pub(super) fn new(exact: DVec4) -> Self {
+        let (normal, threshold) = round(exact);
+        let corner = |along: [Row; 3], against: [Row; 3]| {
+            array::from_fn(|axis| {
+                if normal[axis] < 0.0 {
+                    against[axis]
+                } else {
+                    along[axis]
+                }
+            })
+        };
+        Self {
+            normal,
+            threshold,
+            best: corner(Row::MAX, Row::MIN),
+            worst: corner(Row::MIN, Row::MAX),
+        }
+    }
+}
+
+fn round(exact: DVec4) -> ([f32; 3], f32) {
+    let scale = 2.0 * exact.truncate().abs().element_sum();
+    if scale == 0.0 {
+        return ([0.0; 3], if exact.w < 0.0 { f32::MAX } else { f32::MIN });
+    }
+    let normal = (exact.truncate() / scale).to_array();
+    let rounded = normal.map(|n| n as f32);
+
+    // A component too small for a normal f32 has no relative bound on its error: pay for the worst.
+    let lost = (0..3)
+        .filter(|&axis| !rounded[axis].is_normal())
+        .map(|axis| (normal[axis] - f64::from(rounded[axis])).abs() * f64::from(f32::MAX))
+        .sum::<f64>();
+
+    // Sums stay within half of f32's range, so the clamp changes no verdict.
+    let limit = f64::from(f32::MAX) * 0.75;
+    let d = (exact.w / scale).clamp(-limit, limit);
+    (rounded, -(d + 6.0 * U * d.abs() + UNDERFLOW + lost) as f32)
+}
+
+pub(super) fn excludes_nothing(exact: DVec4) -> bool {
+    exact.truncate() == DVec3::ZERO && exact.w >= 0.0
+}
+
+/// The plane test in f64, for bounds that may be infinite, with the slack that padding would give.
+pub(super) fn keeps_unbounded(exact: DVec4, aabb: &Aabb) -> bool {
+    // Skipping zero components keeps 0 x infinity out.
+    let terms = (0..3).filter(|&axis| exact[axis] != 0.0).map(|axis| {
+        let best = if exact[axis] < 0.0 {
+            aabb.min()
+        } else {
+            aabb.max()
+        };
+        exact[axis] * f64::from(best[axis])
+    });
+    let raise = |term: f64| term * (1.0 + (8.0 * U).copysign(term));
+    let distance: f64 = terms.chain([exact.w]).map(raise).sum();
+    distance >= 0.0 || distance.is_nan()
+}
+
+/// Some of a view's planes, a bit for each; iterating gives their numbers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlaneSet(pub(crate) u32);
+
+impl Iterator for PlaneSet {
+    type Item = u32;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        (self.0 != 0).then(|| {
+            let number = self.0.trailing_zeros();
+            self.0 &= self.0 - 1;
+            number
+        })
+    }
+}
