@@ -1,0 +1,2 @@
+//! Loading maps.
+fn main() {}

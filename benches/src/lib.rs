@@ -1,0 +1,5 @@
+//! What the benchmarks share: the workloads, the contenders, and a fair way to race them.
+
+pub mod contenders;
+pub mod race;
+pub mod workload;
