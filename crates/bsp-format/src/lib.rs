@@ -1,1 +1,43 @@
-//! bsp-format
+//! Reads the maps of Quake 3 and its descendants.
+
+#![forbid(unsafe_code)]
+
+#[cfg(target_endian = "big")]
+compile_error!("bsp-format reads little-endian records in place");
+
+#[cfg(feature = "archive")]
+mod archive;
+mod bounds;
+mod check;
+mod entities;
+mod error;
+mod face;
+mod header;
+mod lightmap;
+mod limits;
+mod map;
+mod parse;
+mod path;
+mod raven;
+mod records;
+mod texture;
+mod tokens;
+mod tree;
+mod vis;
+
+#[cfg(feature = "archive")]
+pub use archive::{Archive, ArchiveError};
+pub use bounds::Bounds;
+pub use entities::{Entities, Entity, SpawnPoint};
+pub use error::{Error, ErrorKind};
+pub use face::{Face, FaceKind};
+pub use header::{Format, Lump};
+pub use lightmap::{Lightmap, LightmapId, brighten};
+pub use limits::Limits;
+pub use map::Map;
+pub use raven::{FaceStyles, GridStyles, RavenLumps, VertexStyles};
+pub use records::{
+    Brush, BrushSide, Child, GridLight, Leaf, Link, Model, Node, OptionalIndex, Plane, Span, Vertex,
+};
+pub use texture::{Effect, Texture};
+pub use vis::Vis;

@@ -1,0 +1,192 @@
+//! The header: which format a file is, and where its lumps lie.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use bytemuck::Pod;
+
+use crate::error::{Error, Fault};
+
+/// A dialect of the Quake 3 map format. It prints as its magic and version: `IBSP 46`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Quake 3, OpenArena and Nexuiz.
+    Ibsp46,
+    /// Return to Castle Wolfenstein, Enemy Territory and Quake Live.
+    Ibsp47,
+    /// Jedi Outcast, Jedi Academy and Soldier of Fortune 2.
+    Rbsp,
+    /// Qfusion and Warsow.
+    Fbsp,
+}
+
+impl Format {
+    fn detect(magic: [u8; 4], version: i32) -> Result<Self, Fault> {
+        let other = |engine| Err(Fault::OtherEngine(engine));
+        let unknown = |magic| Err(Fault::UnknownVersion { magic, version });
+        match (&magic, version) {
+            (b"IBSP", 46) => Ok(Self::Ibsp46),
+            (b"IBSP", 47) => Ok(Self::Ibsp47),
+            (b"RBSP", 1) => Ok(Self::Rbsp),
+            (b"FBSP", 1) => Ok(Self::Fbsp),
+            (b"IBSP", 38) | (b"QBSP", _) => other("a Quake 2 map"),
+            ([29, 0, 0, 0] | b"BSP2" | b"2PSB", _) => other("a Quake 1 map"),
+            ([30, 0, 0, 0], _) => other("a Half-Life map"),
+            (b"VBSP", _) => other("a Source engine map"),
+            (b"PK\x03\x04", _) => other("a zip or pk3 archive"),
+            (b"IBSP", _) => unknown("IBSP"),
+            (b"RBSP", _) => unknown("RBSP"),
+            (b"FBSP", _) => unknown("FBSP"),
+            _ => Err(Fault::NotAMap),
+        }
+    }
+
+    /// Whether records have Raven's wide layout, with four light styles.
+    pub(crate) fn is_raven(self) -> bool {
+        matches!(self, Self::Rbsp | Self::Fbsp)
+    }
+
+    pub(crate) fn lightmap_side(self) -> usize {
+        if self == Self::Fbsp { 512 } else { 128 }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ibsp46 => "IBSP 46",
+            Self::Ibsp47 => "IBSP 47",
+            Self::Rbsp => "RBSP 1",
+            Self::Fbsp => "FBSP 1",
+        })
+    }
+}
+
+/// A section of a map file, in the order of the header's directory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(
+    missing_docs,
+    reason = "each is described at the `Map` method of the same name"
+)]
+pub enum Lump {
+    Entities,
+    Textures,
+    Planes,
+    Nodes,
+    Leaves,
+    LeafFaces,
+    LeafBrushes,
+    Models,
+    Brushes,
+    BrushSides,
+    Vertices,
+    MeshIndices,
+    Effects,
+    Faces,
+    Lightmaps,
+    LightGrid,
+    Vis,
+    /// In RBSP and FBSP only: see [`RavenLumps`](crate::RavenLumps).
+    LightGridIndices,
+}
+
+impl fmt::Display for Lump {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Entities => "entities",
+            Self::Textures => "textures",
+            Self::Planes => "planes",
+            Self::Nodes => "nodes",
+            Self::Leaves => "leaves",
+            Self::LeafFaces => "leaf faces",
+            Self::LeafBrushes => "leaf brushes",
+            Self::Models => "models",
+            Self::Brushes => "brushes",
+            Self::BrushSides => "brush sides",
+            Self::Vertices => "vertices",
+            Self::MeshIndices => "mesh indices",
+            Self::Effects => "effects",
+            Self::Faces => "faces",
+            Self::Lightmaps => "lightmaps",
+            Self::LightGrid => "light grid",
+            Self::Vis => "vis",
+            Self::LightGridIndices => "light grid indices",
+        })
+    }
+}
+
+/// A file with a whole header of a known format.
+pub(crate) struct File<'a> {
+    pub(crate) format: Format,
+    bytes: &'a [u8],
+    /// An offset and a length for each lump.
+    directory: &'a [[u8; 8]],
+}
+
+impl<'a> File<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, Error> {
+        let short = || Fault::ShortHeader(bytes.len()).in_header();
+        let (&[magic, version], entries) = split_pair(bytes).ok_or_else(short)?;
+        let format =
+            Format::detect(magic, i32::from_le_bytes(version)).map_err(Fault::in_header)?;
+        // Some IBSP files have an 18th entry too, but nothing tells it from the data that follows.
+        let lumps = if format.is_raven() { 18 } else { 17 };
+        let directory = entries.as_chunks().0.get(..lumps).ok_or_else(short)?;
+        Ok(Self {
+            format,
+            bytes,
+            directory,
+        })
+    }
+
+    pub(crate) fn bytes(&self, lump: Lump) -> Result<&'a [u8], Error> {
+        let [offset, length]: [i32; 2] = bytemuck::cast(self.directory[lump as usize]);
+        let slice = || {
+            let from_offset = self.bytes.get(usize::try_from(offset).ok()?..)?;
+            from_offset.get(..usize::try_from(length).ok()?)
+        };
+        match slice() {
+            Some(bytes) => Ok(bytes),
+            None if length == 0 => Ok(&[]),
+            None => {
+                let file_length = self.bytes.len();
+                Err(Fault::OutsideFile {
+                    offset,
+                    length,
+                    file_length,
+                }
+                .in_lump(lump))
+            }
+        }
+    }
+
+    /// A lump that holds a whole number of records of this size.
+    pub(crate) fn record_bytes(&self, lump: Lump, record_size: usize) -> Result<&'a [u8], Error> {
+        let bytes = self.bytes(lump)?;
+        if !bytes.len().is_multiple_of(record_size) {
+            return Err(Fault::PartialRecord {
+                length: bytes.len(),
+                record_size,
+            }
+            .in_lump(lump));
+        }
+        Ok(bytes)
+    }
+
+    /// A lump's records: in place if they are aligned, and copied if not.
+    pub(crate) fn records<T: Pod>(&self, lump: Lump) -> Result<Cow<'a, [T]>, Error> {
+        let bytes = self.record_bytes(lump, size_of::<T>())?;
+        Ok(match bytemuck::try_cast_slice(bytes) {
+            Ok(records) => Cow::Borrowed(records),
+            Err(_) => Cow::Owned(bytemuck::pod_collect_to_vec(bytes)),
+        })
+    }
+}
+
+/// Splits off the two 32-bit words that start the file, and the vis lump.
+pub(crate) fn split_pair(bytes: &[u8]) -> Option<(&[[u8; 4]; 2], &[u8])> {
+    let (pair, rest) = bytes.split_first_chunk::<8>()?;
+    Some((bytemuck::cast_ref(pair), rest))
+}

@@ -1,0 +1,135 @@
+//! Caps on what a small file may expand to.
+
+use crate::error::Fault;
+
+/// Caps on the work and memory that a file may ask for beyond its own size.
+///
+/// Records may share ranges, and patches, foliage and zip entries expand, so a few bytes can
+/// stand for gigabytes. The defaults are over twenty times what the largest known map needs.
+///
+/// ```
+/// let limits = bsp_format::Limits::new().max_vertices(50_000_000);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    vertices: u32,
+    triangles: u32,
+    references: u32,
+    pub(crate) file_bytes: u64,
+    pub(crate) script_bytes: u64,
+}
+
+impl Limits {
+    /// The defaults.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self {
+            vertices: 1 << 23,
+            triangles: 1 << 24,
+            references: 1 << 25,
+            file_bytes: 512 << 20,
+            script_bytes: 32 << 20,
+        }
+    }
+
+    /// Caps the vertices of all faces together: at load, and again when patches are tessellated.
+    /// The default is 2<sup>23</sup>.
+    #[must_use]
+    pub const fn max_vertices(mut self, count: u32) -> Self {
+        self.vertices = count;
+        self
+    }
+
+    /// Caps the triangles of all faces together, likewise. The default is 2<sup>24</sup>.
+    #[must_use]
+    pub const fn max_triangles(mut self, count: u32) -> Self {
+        self.triangles = count;
+        self
+    }
+
+    /// Caps the faces, brushes and sides that all leaves, models and brushes list together.
+    /// The default is 2<sup>25</sup>.
+    #[must_use]
+    pub const fn max_references(mut self, count: u32) -> Self {
+        self.references = count;
+        self
+    }
+
+    /// Caps the size of a file read from an archive. The default is 512 MiB.
+    #[must_use]
+    pub const fn max_file_bytes(mut self, bytes: u64) -> Self {
+        self.file_bytes = bytes;
+        self
+    }
+
+    /// Caps the size of an archive's shader scripts together. The default is 32 MiB.
+    #[must_use]
+    pub const fn max_script_bytes(mut self, bytes: u64) -> Self {
+        self.script_bytes = bytes;
+        self
+    }
+
+    pub(crate) fn budget(&self, limit: Limit) -> Budget {
+        let allowed = match limit {
+            Limit::Vertices => self.vertices,
+            Limit::Triangles => self.triangles,
+            Limit::References => self.references,
+        };
+        Budget {
+            limit,
+            allowed,
+            spent: 0,
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    Vertices,
+    Triangles,
+    References,
+}
+
+impl Limit {
+    pub(crate) fn unit(self) -> &'static str {
+        match self {
+            Self::Vertices => "vertices",
+            Self::Triangles => "triangles",
+            Self::References => "listed faces, brushes and sides",
+        }
+    }
+
+    pub(crate) fn setter(self) -> &'static str {
+        match self {
+            Self::Vertices => "max_vertices",
+            Self::Triangles => "max_triangles",
+            Self::References => "max_references",
+        }
+    }
+}
+
+/// A running total under one limit. Work is paid for before it is done.
+pub(crate) struct Budget {
+    limit: Limit,
+    allowed: u32,
+    spent: u64,
+}
+
+impl Budget {
+    pub(crate) fn spend(&mut self, amount: impl Into<u64>) -> Result<(), Fault> {
+        self.spent = self.spent.saturating_add(amount.into());
+        if self.spent > u64::from(self.allowed) {
+            return Err(Fault::OverLimit {
+                limit: self.limit,
+                allowed: self.allowed,
+            });
+        }
+        Ok(())
+    }
+}

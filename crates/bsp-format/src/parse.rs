@@ -1,0 +1,113 @@
+//! From bytes to a [`Map`].
+
+use std::borrow::Cow;
+
+use crate::face::FaceRecord;
+use crate::header::File;
+use crate::texture::{EffectRecord, TextureRecord};
+use crate::tree::Tree;
+use crate::{
+    BrushSide, Entities, Error, Face, GridLight, Limits, Lump, Map, RavenLumps, Vertex, Vis, check,
+    raven,
+};
+
+impl<'a> Map<'a> {
+    /// Reads and checks a `.bsp` file, under the default [`Limits`].
+    ///
+    /// # Errors
+    ///
+    /// If the file is of another format, is cut short, contradicts itself, or passes a limit.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        Self::parse_with_limits(bytes, Limits::new())
+    }
+
+    /// Reads and checks a `.bsp` file. The limits go on to hold for the map's meshes.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse`](Self::parse).
+    pub fn parse_with_limits(bytes: &'a [u8], limits: Limits) -> Result<Self, Error> {
+        let file = File::new(bytes)?;
+        let format = file.format;
+        let dialect = if format.is_raven() {
+            raven::read(&file)
+        } else {
+            read_ibsp(&file)
+        }?;
+
+        let textures = file.records::<TextureRecord>(Lump::Textures)?;
+        let effects = file.records::<EffectRecord>(Lump::Effects)?;
+        let page_size = 3 * format.lightmap_side().pow(2);
+        let lightmaps = file.record_bytes(Lump::Lightmaps, page_size)?;
+
+        let mut map = Self {
+            format,
+            limits,
+            entities: Entities::parse(file.bytes(Lump::Entities)?)?,
+            textures: textures
+                .iter()
+                .map(|texture| texture.decode(format))
+                .collect(),
+            planes: file.records(Lump::Planes)?,
+            nodes: file.records(Lump::Nodes)?,
+            leaves: file.records(Lump::Leaves)?,
+            leaf_faces: file.records(Lump::LeafFaces)?,
+            leaf_brushes: file.records(Lump::LeafBrushes)?,
+            models: file.records(Lump::Models)?,
+            brushes: file.records(Lump::Brushes)?,
+            brush_sides: dialect.brush_sides,
+            vertices: dialect.vertices,
+            mesh_indices: file.records(Lump::MeshIndices)?,
+            effects: effects.iter().map(EffectRecord::decode).collect(),
+            faces: decode_faces(&dialect.faces, effects.len(), lightmaps.len() / page_size)?,
+            lightmap_pixels: lightmaps.as_chunks().0.into(),
+            light_grid: dialect.light_grid,
+            vis: Vis::parse(file.bytes(Lump::Vis)?).map_err(|fault| fault.in_lump(Lump::Vis))?,
+            raven: dialect.raven,
+            tree: Tree::default(),
+            model_entities: Vec::new(),
+        };
+        check::records(&map)?;
+        map.tree = Tree::new(&map.nodes, &map.leaves)?;
+        map.model_entities = model_entities(&map.entities, map.models.len());
+        Ok(map)
+    }
+}
+
+/// The lumps whose layout depends on the format, in IBSP's layout.
+pub(crate) struct DialectLumps<'a> {
+    pub(crate) brush_sides: Cow<'a, [BrushSide]>,
+    pub(crate) vertices: Cow<'a, [Vertex]>,
+    pub(crate) faces: Cow<'a, [FaceRecord]>,
+    pub(crate) light_grid: Cow<'a, [GridLight]>,
+    pub(crate) raven: Option<RavenLumps>,
+}
+
+fn read_ibsp<'a>(file: &File<'a>) -> Result<DialectLumps<'a>, Error> {
+    Ok(DialectLumps {
+        brush_sides: file.records(Lump::BrushSides)?,
+        vertices: file.records(Lump::Vertices)?,
+        faces: file.records(Lump::Faces)?,
+        light_grid: file.records(Lump::LightGrid)?,
+        raven: None,
+    })
+}
+
+fn decode_faces(records: &[FaceRecord], effects: usize, pages: usize) -> Result<Vec<Face>, Error> {
+    let mut faces = Vec::with_capacity(records.len());
+    check::each(Lump::Faces, records, |record| {
+        faces.push(record.decode(effects, pages)?);
+        Ok(())
+    })?;
+    Ok(faces)
+}
+
+fn model_entities(entities: &Entities, models: usize) -> Vec<Option<usize>> {
+    let mut owners = vec![None; models];
+    for (index, entity) in entities.iter().enumerate() {
+        if let Some(owner) = entity.submodel().and_then(|model| owners.get_mut(model)) {
+            owner.get_or_insert(index);
+        }
+    }
+    owners
+}

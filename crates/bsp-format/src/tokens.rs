@@ -1,0 +1,105 @@
+//! The tokens of entity text and of shader scripts.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// The text of a C string. No encoding is defined, so what is not UTF-8 becomes U+FFFD.
+pub(crate) fn text_before_nul(bytes: &[u8]) -> Cow<'_, str> {
+    match std::ffi::CStr::from_bytes_until_nul(bytes) {
+        Ok(text) => text.to_string_lossy(),
+        Err(_) => String::from_utf8_lossy(bytes),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Token {
+    Open,
+    Close,
+    /// Where a bare word, or the inside of a quoted one, lies in the text.
+    Word(Range<usize>),
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: expected {expected}, found {found}")]
+pub(crate) struct SyntaxError {
+    line: usize,
+    expected: &'static str,
+    /// Quoted and escaped, if it comes from the text.
+    found: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct Tokens<'a> {
+    text: &'a str,
+    position: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let position = text.len() - text.trim_start_matches('\u{feff}').len();
+        Self { text, position }
+    }
+
+    pub(crate) fn next(&mut self) -> Result<Token, SyntaxError> {
+        self.skip_blanks();
+        let start = self.position;
+        let (token, length) = match self.rest() {
+            [] => (Token::End, 0),
+            [b'{', ..] => (Token::Open, 1),
+            [b'}', ..] => (Token::Close, 1),
+            [b'"', quoted @ ..] => match quoted.iter().position(|&byte| byte == b'"') {
+                Some(length) => (Token::Word(start + 1..start + 1 + length), length + 2),
+                None => return Err(self.unexpected(&Token::End, "a closing quote")),
+            },
+            bare => {
+                let length = bare.iter().take_while(|&&byte| byte > b' ').count();
+                // A brace may be part of a name, but not its end.
+                let word = self.text[start..start + length].trim_end_matches(['{', '}']);
+                (Token::Word(start..start + word.len()), word.len())
+            }
+        };
+        self.position += length;
+        Ok(token)
+    }
+
+    /// The error for having just read `token`. Lines are counted only here.
+    pub(crate) fn unexpected(&self, token: &Token, expected: &'static str) -> SyntaxError {
+        const LONGEST_QUOTE: usize = 40;
+        let found = match token {
+            Token::Open => "`{`".to_owned(),
+            Token::Close => "`}`".to_owned(),
+            Token::End => "the end of the text".to_owned(),
+            Token::Word(word) => {
+                let quote: String = self.text[word.clone()]
+                    .chars()
+                    .take(LONGEST_QUOTE)
+                    .collect();
+                format!("{quote:?}")
+            }
+        };
+        let line = 1 + self.text[..self.position].matches('\n').count();
+        SyntaxError {
+            line,
+            expected,
+            found,
+        }
+    }
+
+    /// Skips spaces, control codes and comments. A comment that is never closed runs to the end.
+    fn skip_blanks(&mut self) {
+        loop {
+            let rest = &self.text[self.position..];
+            self.position += match rest.as_bytes() {
+                [..=b' ', ..] => 1,
+                [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
+                [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |inside| inside + 4),
+                _ => return,
+            };
+        }
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.position..]
+    }
+}
