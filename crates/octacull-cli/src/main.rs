@@ -1,2 +1,43 @@
-//! The command.
-fn main() {}
+//! The `octacull` command. Its manual is `docs/command.md`.
+
+mod args;
+mod box_csv;
+mod camera;
+mod city;
+mod cull;
+mod demo;
+mod info;
+mod input;
+mod scene;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use args::{Args, Command};
+
+/// The customary status for a command line that cannot be parsed.
+const USAGE: u8 = 2;
+
+fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
+        terminal::print_error(format_args!("{error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> Result<ExitCode> {
+    match Args::try_parse().map(|args| args.command) {
+        Ok(None) => demo::run()?,
+        Ok(Some(Command::Cull(args))) => cull::run(&args)?,
+        Ok(Some(Command::Info(args))) => return info::run(&args),
+        Err(error) if error.use_stderr() => {
+            terminal::print_error(args::one_line(error));
+            return Ok(ExitCode::from(USAGE));
+        }
+        Err(help_or_version) => terminal::print_lines(help_or_version.to_string().lines())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,175 @@
+//! Where the table is: its separator, its header if it has one, and its first row.
+//!
+//! Ids count data rows, so a row that is taken for a title would shift every id after it. Whatever
+//! could be a box, or a header with another meaning, is therefore read or refused, never skipped.
+
+use super::column::Column;
+use super::error::{self, Error, Fault};
+use super::number::{Notation, is_number};
+use super::rows::{Row, Rows};
+
+/// The last of equally good ones wins.
+const SEPARATORS: [u8; 4] = *b"|\t;,";
+
+/// The table must start within this many rows.
+const OPENING_ROWS: usize = 200;
+
+pub(super) struct Layout {
+    pub(super) separator: u8,
+    pub(super) first_data_line: u64,
+    /// Where in a row each of [`Column::ALL`] is.
+    places: [usize; 6],
+    header_len: Option<usize>,
+}
+
+impl Layout {
+    pub(super) fn columns(&self) -> impl Iterator<Item = (Column, usize)> {
+        Column::ALL.into_iter().zip(self.places)
+    }
+
+    /// Refuses a row that lacks a bound, or whose surplus cells may have shifted the bounds.
+    pub(super) fn check_width(&self, row: &Row) -> Result<(), Fault> {
+        if let Some((column, _)) = self.columns().find(|&(_, place)| place >= row.len()) {
+            return Err(Fault::ShortRow {
+                found: row.len(),
+                column,
+            });
+        }
+        let found = row.width();
+        match self.header_len {
+            Some(expected) if found > expected => Err(Fault::WiderThanHeader { found, expected }),
+            None if found > Column::ALL.len() => Err(Fault::UnnamedColumns(found)),
+            _ => Ok(()),
+        }
+    }
+
+    fn under(header: &Row, separator: u8) -> Result<Self, Error> {
+        let names: Vec<_> = header.cells().map(|cell| Column::named(&cell)).collect();
+        let mut places = [0; 6];
+        for column in Column::ALL {
+            let mut named = (0..names.len()).filter(|&place| names[place] == Some(column));
+            places[column as usize] = match (named.next(), named.next()) {
+                (Some(place), None) => place,
+                (None, _) => return Err(Fault::MissingColumn(column).at(header.line)),
+                _ => return Err(Fault::RepeatedColumn(column).at(header.line)),
+            };
+        }
+        let header_len = Some(header.len());
+        Ok(Self {
+            separator,
+            first_data_line: header.line + 1,
+            places,
+            header_len,
+        })
+    }
+
+    fn headerless(first: &Row, separator: u8) -> Self {
+        let places = std::array::from_fn(|place| place);
+        Self {
+            separator,
+            first_data_line: first.line,
+            places,
+            header_len: None,
+        }
+    }
+}
+
+/// Works out the layout, and as far as it can the decimal mark, from the start of a text.
+pub(super) fn detect(head: &[u8]) -> Result<(Layout, Notation), Error> {
+    // Half a line could pass for something that it is not.
+    let last_break = head.iter().rposition(|&byte| byte == b'\n');
+    let head = match last_break {
+        Some(end) => &head[..=end],
+        None if head.is_empty() => return Err(Error::Empty),
+        None => return Err(Fault::RowTooLong.at(1)),
+    };
+    let separator = declared_separator(head).unwrap_or_else(|| likeliest_separator(head));
+    let layout = find_table(head, separator)?;
+
+    let mut notation = Notation::new(separator);
+    for row in Rows::new(head, separator).map_while(Result::ok) {
+        if notation.is_settled() {
+            break;
+        }
+        if row.line >= layout.first_data_line {
+            for (_, place) in layout.columns() {
+                notation.learn(&row.cell(place), row.line);
+            }
+        }
+    }
+    Ok((layout, notation))
+}
+
+/// Excel's `sep=;` on the first line.
+fn declared_separator(head: &[u8]) -> Option<u8> {
+    match head.strip_prefix(b"\"").unwrap_or(head) {
+        [
+            b's' | b'S',
+            b'e' | b'E',
+            b'p' | b'P',
+            b'=',
+            separator,
+            b'\n' | b'"',
+            ..,
+        ] => Some(*separator),
+        _ => None,
+    }
+}
+
+/// The one that lays bare the most column names in a row, or failing that the most numbers.
+fn likeliest_separator(head: &[u8]) -> u8 {
+    let score = |&separator: &u8| {
+        let rows = Rows::new(head, separator)
+            .map_while(Result::ok)
+            .take(OPENING_ROWS);
+        rows.map(|row| (names(&row), numbers(&row))).max()
+    };
+    SEPARATORS.into_iter().max_by_key(score).unwrap_or(b',')
+}
+
+fn find_table(head: &[u8], separator: u8) -> Result<Layout, Error> {
+    let mut rows = Vec::new();
+    let read = Rows::new(head, separator)
+        .take(OPENING_ROWS)
+        .try_for_each(|row| {
+            rows.push(row?);
+            Ok(())
+        });
+
+    // Of rows that name equally many columns, the first. One name alone is as likely a label.
+    if let Some(header) = rows
+        .iter()
+        .filter(|row| names(row) > 1)
+        .rev()
+        .max_by_key(|row| names(row))
+    {
+        let mut above = rows.iter().take_while(|row| row.line < header.line);
+        return match above.find(|row| numbers(row) >= Column::ALL.len()) {
+            Some(row) => Err(Fault::DataAboveHeader(header.line).at(row.line)),
+            None => Layout::under(header, separator),
+        };
+    }
+    for row in &rows {
+        if numbers(row) >= 3 || is_number(&row.cell(0)) {
+            return Ok(Layout::headerless(row, separator));
+        }
+        if row.width() >= Column::ALL.len() {
+            return Err(Fault::UnknownHeader(error::excerpt(&row.cell(0))).at(row.line));
+        }
+    }
+    read.and(Err(if rows.is_empty() {
+        Error::Empty
+    } else {
+        Error::NoTable
+    }))
+}
+
+fn names(row: &Row) -> usize {
+    row.cells()
+        .filter(|cell| Column::named(cell).is_some())
+        .count()
+}
+
+fn numbers(row: &Row) -> usize {
+    row.cells().filter(|cell| is_number(cell)).count()
+}

@@ -1,0 +1,70 @@
+//! Boxes from a CSV file, as engines export it and as spreadsheets save it.
+//!
+//! The file is read once, so it may be a pipe. Its first megabyte is held back to work out the
+//! layout; the rest streams through. Nothing here uses the rest of the command.
+
+mod column;
+mod error;
+mod layout;
+mod number;
+mod rows;
+mod text;
+
+use std::io::Read;
+
+use octacull::Aabb;
+
+pub(crate) use error::Error;
+
+use column::Column;
+use error::Fault;
+use layout::Layout;
+use number::Notation;
+use rows::{MAX_ROW_BYTES, Row, Rows};
+use text::Text;
+
+/// One valid box for each data row, in the file's order.
+pub(crate) fn read(file: impl Read) -> Result<Vec<Aabb>, Error> {
+    let mut text = Text::new(file);
+    let mut head = Vec::new();
+    (&mut text).take(MAX_ROW_BYTES).read_to_end(&mut head)?;
+    let (layout, mut notation) = layout::detect(&head)?;
+
+    let mut boxes = Vec::new();
+    for row in Rows::new(head.as_slice().chain(text), layout.separator) {
+        let row = row?;
+        if row.line >= layout.first_data_line {
+            boxes.push(read_box(&row, &layout, &mut notation).map_err(|fault| fault.at(row.line))?);
+        }
+    }
+    Ok(boxes)
+}
+
+fn read_box(row: &Row, layout: &Layout, notation: &mut Notation) -> Result<Aabb, Fault> {
+    layout.check_width(row)?;
+    let mut bounds = [0.0; 6];
+    for (column, place) in layout.columns() {
+        let cell = row.cell(place);
+        bounds[column as usize] = notation.read(&cell, row.line).map_err(|fault| {
+            let cell = error::excerpt(&cell);
+            Fault::Number {
+                column,
+                cell,
+                fault,
+            }
+        })?;
+    }
+    for (low, high) in Column::AXES {
+        let (min, max) = (bounds[low as usize], bounds[high as usize]);
+        if min > max {
+            return Err(Fault::Inverted {
+                low,
+                min,
+                high,
+                max,
+            });
+        }
+    }
+    let [min_x, min_y, min_z, max_x, max_y, max_z] = bounds;
+    Ok(Aabb::new([min_x, min_y, min_z], [max_x, max_y, max_z]))
+}

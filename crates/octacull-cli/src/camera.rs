@@ -1,0 +1,118 @@
+//! From the camera options and the scene's conventions to a view.
+
+use anyhow::{Context, Result, bail, ensure};
+use bsp_format::SpawnPoint;
+use octacull::{Camera, View, ViewError};
+
+use crate::args::{CullArgs, LensArgs, PoseArgs};
+use crate::scene::{Kind, Scene};
+
+const Y: [f32; 3] = [0.0, 1.0, 0.0];
+const Z: [f32; 3] = [0.0, 0.0, 1.0];
+const MINUS_Z: [f32; 3] = [0.0, 0.0, -1.0];
+
+/// A view, and what it was made from, defaults included, for a person to read.
+pub(crate) struct Viewpoint {
+    pub(crate) view: View,
+    pub(crate) description: Vec<String>,
+}
+
+struct Pose {
+    /// Why the camera stands here.
+    source: String,
+    eye: [f32; 3],
+    forward: [f32; 3],
+    up: [f32; 3],
+}
+
+impl Viewpoint {
+    pub(crate) fn new(args: &CullArgs, scene: &Scene) -> Result<Self> {
+        match &args.matrix {
+            Some(given) => Ok(Self {
+                view: View::from_matrix_f64(given.matrix, given.depth)?,
+                description: vec!["the given matrix".to_owned()],
+            }),
+            None => Self::perspective(Pose::new(&args.pose, scene)?, &args.lens),
+        }
+    }
+
+    fn perspective(pose: Pose, lens: &LensArgs) -> Result<Self> {
+        let Pose {
+            source,
+            eye,
+            forward,
+            up,
+        } = pose;
+        let &LensArgs {
+            fov_y,
+            aspect,
+            near,
+            far,
+        } = lens;
+        let camera =
+            Camera::perspective(fov_y.to_radians(), aspect, near, far).looking_to(eye, forward, up);
+
+        let [eye, forward, up] = [eye, forward, up].map(|vector| vector.map(brief).join(","));
+        let [fov_y, aspect, near, far] = [fov_y, aspect, near, far].map(brief);
+        let view = match View::from_camera(&camera) {
+            // Either may be a default that the user has not seen.
+            Err(error @ ViewError::UpAlongForward) => {
+                bail!("{error}: give an --up other than {up}")
+            }
+            Err(error @ ViewError::NearBeyondFar) => {
+                bail!("{error}: --near is {near}, --far {far}")
+            }
+            result => result?,
+        };
+        let description = vec![
+            format!("{source}: eye {eye}, forward {forward}, up {up}"),
+            format!("fov-y {fov_y}, aspect {aspect}, near {near}, far {far}"),
+        ];
+        Ok(Self { view, description })
+    }
+}
+
+impl Pose {
+    fn new(args: &PoseArgs, scene: &Scene) -> Result<Self> {
+        let up = args.up.unwrap_or(match scene.kind {
+            Kind::Boxes => Y,
+            Kind::Map { .. } => Z,
+        });
+        let (source, eye, forward) = match (args.eye.zip(args.forward), &scene.kind) {
+            (Some((eye, forward)), _) => ("as given".to_owned(), eye, forward),
+            (None, Kind::Map { spawns }) => {
+                let number = args.spawn.unwrap_or(0);
+                let spawn = pick_spawn(spawns, number, &scene.name)?;
+                (format!("spawn {number}"), spawn.eye(), spawn.forward())
+            }
+            (None, Kind::Boxes) => {
+                ensure!(
+                    args.spawn.is_none(),
+                    "--spawn needs a map; for a CSV, give --eye and --forward"
+                );
+                ("the default".to_owned(), [0.0; 3], MINUS_Z)
+            }
+        };
+        Ok(Self {
+            source,
+            eye,
+            forward,
+            up,
+        })
+    }
+}
+
+fn pick_spawn<'a>(spawns: &'a [SpawnPoint], number: usize, map: &str) -> Result<&'a SpawnPoint> {
+    spawns.get(number).with_context(|| match spawns.len() {
+        0 => format!("{map} has no spawn points; give --eye and --forward"),
+        1 => format!("{map} has no spawn {number}, only spawn 0"),
+        count => format!("{map} has no spawn {number}, only 0 to {}", count - 1),
+    })
+}
+
+/// Rounded to six decimals, so that the cosine of a right angle reads 0.
+fn brief(value: f32) -> String {
+    // Adding zero turns -0 into 0.
+    let rounded = (f64::from(value) * 1e6).round() / 1e6 + 0.0;
+    (rounded as f32).to_string()
+}
