@@ -16,10 +16,13 @@ mod header;
 mod lightmap;
 mod limits;
 mod map;
+mod mesh;
 mod parse;
 mod path;
+mod pvs;
 mod raven;
 mod records;
+mod shader;
 mod texture;
 mod tokens;
 mod tree;
@@ -35,9 +38,12 @@ pub use header::{Format, Lump};
 pub use lightmap::{Lightmap, LightmapId, brighten};
 pub use limits::Limits;
 pub use map::Map;
+pub use mesh::{FaceTriangles, Mesh, MeshBuffer, MeshOptions};
+pub use pvs::Pvs;
 pub use raven::{FaceStyles, GridStyles, RavenLumps, VertexStyles};
 pub use records::{
     Brush, BrushSide, Child, GridLight, Leaf, Link, Model, Node, OptionalIndex, Plane, Span, Vertex,
 };
+pub use shader::{AlphaTest, Blend, ScriptError, Shader, Shaders};
 pub use texture::{Effect, Texture};
 pub use vis::Vis;

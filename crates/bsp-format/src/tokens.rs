@@ -63,6 +63,23 @@ impl<'a> Tokens<'a> {
         Ok(token)
     }
 
+    /// Takes the next token only if it is a word, with no line end before it.
+    pub(crate) fn word_on_this_line(&mut self) -> Option<&'a str> {
+        let mut ahead = self.clone();
+        let Ok(Token::Word(word)) = ahead.next() else {
+            return None;
+        };
+        if self.text(self.position..word.start).contains('\n') {
+            return None;
+        }
+        *self = ahead;
+        Some(self.text(word))
+    }
+
+    pub(crate) fn text(&self, range: Range<usize>) -> &'a str {
+        &self.text[range]
+    }
+
     /// The error for having just read `token`. Lines are counted only here.
     pub(crate) fn unexpected(&self, token: &Token, expected: &'static str) -> SyntaxError {
         const LONGEST_QUOTE: usize = 40;

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::ScriptError;
+
 /// Why an [`Archive`](crate::Archive), or a file in it, could not be read.
 ///
 /// It prints as one line with the whole cause. Names are quoted, with control codes escaped.
@@ -46,6 +48,15 @@ pub enum ArchiveError {
         size: u64,
         /// The most that could have been read.
         allowed: u64,
+    },
+    /// A shader script is malformed.
+    #[error("shader script {name:?}, {cause}")]
+    #[non_exhaustive]
+    Script {
+        /// The script's path in the archive.
+        name: String,
+        /// Its first fault.
+        cause: ScriptError,
     },
 }
 

@@ -14,10 +14,13 @@ use zip::ZipArchive;
 
 pub use self::error::ArchiveError;
 use self::loose::Loose;
-use crate::Limits;
 use crate::path::{fold, split_extension};
+use crate::{Limits, Shaders};
 
 const IMAGE_EXTENSIONS: [&str; 3] = [".tga", ".jpg", ".png"];
+
+/// Quake 3's, then that of Raven's games.
+const SCRIPT_FOLDERS: [&str; 2] = ["scripts", "shaders"];
 
 /// A pk3 file, or a game folder such as `baseq3` with its pk3 files and loose files.
 ///
@@ -166,6 +169,27 @@ impl Archive {
     /// If there is no such file, it is damaged, or it passes [`Limits::max_file_bytes`].
     pub fn read(&self, path: &str) -> Result<Vec<u8>, ArchiveError> {
         self.read_within(path, &mut { self.limits.file_bytes })
+    }
+
+    /// Reads all shader scripts, in order of name, so that a later script's shader wins.
+    ///
+    /// A script that is damaged, malformed or past [`Limits::max_script_bytes`] costs only its own
+    /// shaders. The second value says which those scripts are, and why.
+    #[must_use]
+    pub fn shaders(&self) -> (Shaders, Vec<ArchiveError>) {
+        let mut shaders = Shaders::new();
+        let mut allowance = self.limits.script_bytes;
+        let mut add = |name: String| {
+            let script = self.read_within(&name, &mut allowance)?;
+            shaders
+                .add_script(&script)
+                .map_err(|cause| ArchiveError::Script { name, cause })
+        };
+        let scripts = SCRIPT_FOLDERS
+            .iter()
+            .flat_map(|folder| self.list(folder, ".shader"));
+        let errors = scripts.filter_map(|name| add(name).err()).collect();
+        (shaders, errors)
     }
 
     fn mount(&mut self, path: &Path) -> io::Result<()> {

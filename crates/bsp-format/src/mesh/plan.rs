@@ -1,0 +1,101 @@
+//! Which faces go into which buffer, and how large each buffer will be.
+
+use std::collections::BTreeMap;
+
+use super::{FaceTriangles, patch};
+use crate::error::{Error, Fault};
+use crate::limits::{Budget, Limit};
+use crate::{Face, FaceKind, LightmapId, Lump, Map, Model, Span};
+
+/// A mesh buffer before it has vertices and indices.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub(super) texture: u32,
+    pub(super) lightmap: Option<LightmapId>,
+    pub(super) faces: Vec<FaceTriangles>,
+    pub(super) vertices: u32,
+    pub(super) triangles: u32,
+}
+
+/// Plans all of a map's models on one budget, since models may share faces.
+pub(super) struct Planner<'a> {
+    map: &'a Map<'a>,
+    patch_level: u32,
+    vertices: Budget,
+    triangles: Budget,
+}
+
+impl<'a> Planner<'a> {
+    pub(super) fn new(map: &'a Map<'a>, patch_level: u32) -> Self {
+        let [vertices, triangles] =
+            [Limit::Vertices, Limit::Triangles].map(|it| map.limits.budget(it));
+        Self {
+            map,
+            patch_level,
+            vertices,
+            triangles,
+        }
+    }
+
+    pub(super) fn plan(&mut self, model: &Model) -> Result<Vec<Batch>, Error> {
+        let mut batches = BTreeMap::new();
+        for index in model.faces.range() {
+            let face @ &Face {
+                texture, lightmap, ..
+            } = &self.map.faces[index];
+            if !self.map.draws(face) {
+                continue;
+            }
+            let (vertices, triangles) = self
+                .pay_for(face)
+                .map_err(|fault| fault.in_record(Lump::Faces, index))?;
+            let new_batch = || Batch {
+                texture,
+                lightmap,
+                ..Batch::default()
+            };
+            let batch = batches.entry((texture, lightmap)).or_insert_with(new_batch);
+            let run = Span {
+                first: batch.triangles,
+                count: triangles,
+            };
+            batch.faces.push(FaceTriangles {
+                face: index as u32,
+                triangles: run,
+            });
+            batch.vertices += vertices;
+            batch.triangles += triangles;
+        }
+        Ok(batches.into_values().collect())
+    }
+
+    /// The vertices and triangles that a face makes. Budgets are `u32`, so all that they let
+    /// through fits in one, even summed.
+    fn pay_for(&mut self, face: &Face) -> Result<(u32, u32), Fault> {
+        let listed_triangles = u64::from(face.mesh_indices.count / 3);
+        let (vertices, triangles) = match face.kind {
+            FaceKind::Patch { width, height, .. } => {
+                let [columns, rows] =
+                    [width, height].map(|side| patch::quads(side, self.patch_level));
+                (
+                    (columns + 1).saturating_mul(rows + 1),
+                    columns.saturating_mul(2 * rows),
+                )
+            }
+            FaceKind::Foliage {
+                template_vertices,
+                copies,
+            } => {
+                let copies = u64::from(copies);
+                (
+                    copies * u64::from(template_vertices),
+                    copies * listed_triangles,
+                )
+            }
+            _ => (face.vertices.count.into(), listed_triangles),
+        };
+        self.vertices.spend(vertices)?;
+        self.triangles.spend(triangles)?;
+        Ok((vertices as u32, triangles as u32))
+    }
+}
