@@ -3,8 +3,11 @@
 #![allow(dead_code, reason = "each test uses its own part")]
 
 pub(crate) mod builder;
+pub(crate) mod exercise;
 
 use builder::{Dialect, FLARE, MESH, MapBuilder};
+
+pub(crate) const SCRIPT: &str = include_str!("../data/sample.shader");
 
 /// Three rooms along x, each 100 wide from x = 0, with a little of everything in them.
 ///
