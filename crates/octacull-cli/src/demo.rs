@@ -13,7 +13,7 @@ const SEED: u64 = 1;
 const BOXES: usize = 1_000_000;
 const CAMERAS: usize = 64;
 /// Odd, so that the median is one of them.
-const PASSES: usize = 9;
+const PASSES: usize = 5;
 
 pub(crate) fn run() -> Result<()> {
     let title = format!(

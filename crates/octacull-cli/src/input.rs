@@ -121,15 +121,18 @@ impl<'a> Maps<'a> {
         if let Some(archive) = &self.archive {
             return Ok(archive.read(name)?);
         }
+        let file = File::open(self.path)?;
+        let too_large = || {
+            format!(
+                "the file is larger than the limit of {} MiB",
+                MAX_MAP_BYTES >> 20
+            )
+        };
+        ensure!(file.metadata()?.len() <= MAX_MAP_BYTES, too_large());
+        // A pipe or a device claims to be empty, and may never end.
         let mut bytes = Vec::new();
-        File::open(self.path)?
-            .take(MAX_MAP_BYTES + 1)
-            .read_to_end(&mut bytes)?;
-        ensure!(
-            bytes.len() as u64 <= MAX_MAP_BYTES,
-            "the file is larger than the limit of {} MiB",
-            MAX_MAP_BYTES >> 20
-        );
+        file.take(MAX_MAP_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= MAX_MAP_BYTES, too_large());
         Ok(bytes)
     }
 }

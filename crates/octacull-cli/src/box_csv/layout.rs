@@ -150,7 +150,7 @@ fn find_table(head: &[u8], separator: u8) -> Result<Layout, Error> {
         };
     }
     for row in &rows {
-        if numbers(row) >= 3 || is_number(&row.cell(0)) {
+        if could_be_a_box(row) {
             return Ok(Layout::headerless(row, separator));
         }
         if row.width() >= Column::ALL.len() {
@@ -162,6 +162,17 @@ fn find_table(head: &[u8], separator: u8) -> Result<Layout, Error> {
     } else {
         Error::NoTable
     }))
+}
+
+/// Even a flawed one: with cells missing or spoilt, or with separators of another kind.
+fn could_be_a_box(row: &Row) -> bool {
+    let separates = |c: char| c == ' ' || u8::try_from(c).is_ok_and(|c| SEPARATORS.contains(&c));
+    let numbers_within = |cell: &str| cell.split(separates).filter(|word| is_number(word)).count();
+    is_number(&row.cell(0))
+        || numbers(row) >= 3
+        || row
+            .cells()
+            .any(|cell| numbers_within(&cell) >= Column::ALL.len())
 }
 
 fn names(row: &Row) -> usize {

@@ -1,0 +1,13 @@
+//! Runs the `octacull` binary as a user would. One test program, so that it is linked once.
+
+#[path = "../../../bsp-format/tests/support/builder.rs"]
+mod builder;
+mod support;
+
+mod cameras;
+mod csv_errors;
+mod csv_forms;
+mod info;
+mod maps;
+mod real_maps;
+mod usage;
