@@ -1,5 +1,6 @@
 //! `octacull info`: what each map holds.
 
+use std::fmt::Display;
 use std::iter;
 use std::process::ExitCode;
 
@@ -114,36 +115,28 @@ impl<'a> Entry<'a> {
 
 /// A row for each map that was read; nothing if none was.
 fn table(entries: &[Entry<'_>]) -> Vec<String> {
-    let rows: Vec<_> = entries
-        .iter()
-        .filter_map(|entry| match &entry.contents {
+    let mut rows = Vec::new();
+    for entry in entries {
+        if let Contents::Read { format, counts } = &entry.contents {
             // Escaped here already, so that its width is what will be printed.
-            Contents::Read { format, counts } => Some((
-                Escaped(entry.map).to_string(),
-                format.as_str(),
-                counts.map(|count| count.to_string()),
-            )),
-            Contents::Unreadable { .. } => None,
-        })
-        .collect();
-    let Some(name_width) = rows.iter().map(|(name, ..)| name.chars().count()).max() else {
+            let name = Escaped(entry.map).to_string();
+            rows.push((name, columns(format, counts)));
+        }
+    }
+    let Some(longest) = rows.iter().map(|(name, _)| name.chars().count()).max() else {
         return Vec::new();
     };
-    let name_width = name_width.min(MAX_NAME_WIDTH);
-
-    let heading = (
-        "map".to_owned(),
-        "format",
-        COUNTS.map(|(key, _)| key.to_owned()),
-    );
-    let lines = iter::once(heading)
+    let width = longest.min(MAX_NAME_WIDTH);
+    let headings = columns("format", &COUNTS.map(|(key, _)| key));
+    iter::once(("map".to_owned(), headings))
         .chain(rows)
-        .map(|(name, format, counts)| {
-            let cells = COUNTS
-                .iter()
-                .zip(counts)
-                .map(|((key, _), count)| format!("  {count:>0$}", key.len()));
-            format!("{name:name_width$}  {format:7}{}", String::from_iter(cells))
-        });
-    lines.collect()
+        .map(|(name, columns)| format!("{name:width$}  {columns}"))
+        .collect()
+}
+
+/// A row after its name, with each count as wide as its heading.
+fn columns(format: &str, counts: &[impl Display]) -> String {
+    let cells =
+        iter::zip(counts, COUNTS).map(|(count, (key, _))| format!("  {count:>0$}", key.len()));
+    format!("{format:7}{}", String::from_iter(cells))
 }
