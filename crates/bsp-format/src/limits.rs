@@ -15,6 +15,7 @@ pub struct Limits {
     vertices: u32,
     triangles: u32,
     references: u32,
+    buffers: u32,
     pub(crate) file_bytes: u64,
     pub(crate) script_bytes: u64,
 }
@@ -27,6 +28,7 @@ impl Limits {
             vertices: 1 << 23,
             triangles: 1 << 24,
             references: 1 << 25,
+            buffers: 1 << 18,
             file_bytes: 512 << 20,
             script_bytes: 32 << 20,
         }
@@ -55,6 +57,13 @@ impl Limits {
         self
     }
 
+    /// Caps the mesh buffers of all models together. The default is 2<sup>18</sup>.
+    #[must_use]
+    pub const fn max_buffers(mut self, count: u32) -> Self {
+        self.buffers = count;
+        self
+    }
+
     /// Caps the size of a file read from an archive. The default is 512 MiB.
     #[must_use]
     pub const fn max_file_bytes(mut self, bytes: u64) -> Self {
@@ -74,6 +83,7 @@ impl Limits {
             Limit::Vertices => self.vertices,
             Limit::Triangles => self.triangles,
             Limit::References => self.references,
+            Limit::Buffers => self.buffers,
         };
         Budget {
             limit,
@@ -94,6 +104,7 @@ pub(crate) enum Limit {
     Vertices,
     Triangles,
     References,
+    Buffers,
 }
 
 impl Limit {
@@ -102,6 +113,7 @@ impl Limit {
             Self::Vertices => "vertices",
             Self::Triangles => "triangles",
             Self::References => "listed faces, brushes and sides",
+            Self::Buffers => "mesh buffers",
         }
     }
 
@@ -110,6 +122,7 @@ impl Limit {
             Self::Vertices => "max_vertices",
             Self::Triangles => "max_triangles",
             Self::References => "max_references",
+            Self::Buffers => "max_buffers",
         }
     }
 }

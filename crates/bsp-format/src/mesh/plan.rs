@@ -1,6 +1,6 @@
 //! Which faces go into which buffer, and how large each buffer will be.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::{FaceTriangles, patch};
 use crate::error::{Error, Fault};
@@ -17,56 +17,67 @@ pub(super) struct Batch {
     pub(super) triangles: u32,
 }
 
+type Batches = BTreeMap<(u32, Option<LightmapId>), Batch>;
+
 /// Plans all of a map's models on one budget, since models may share faces.
 pub(super) struct Planner<'a> {
     map: &'a Map<'a>,
     patch_level: u32,
     vertices: Budget,
     triangles: Budget,
+    buffers: Budget,
 }
 
 impl<'a> Planner<'a> {
     pub(super) fn new(map: &'a Map<'a>, patch_level: u32) -> Self {
-        let [vertices, triangles] =
-            [Limit::Vertices, Limit::Triangles].map(|it| map.limits.budget(it));
         Self {
             map,
             patch_level,
-            vertices,
-            triangles,
+            vertices: map.limits.budget(Limit::Vertices),
+            triangles: map.limits.budget(Limit::Triangles),
+            buffers: map.limits.budget(Limit::Buffers),
         }
     }
 
     pub(super) fn plan(&mut self, model: &Model) -> Result<Vec<Batch>, Error> {
-        let mut batches = BTreeMap::new();
-        for index in model.faces.range() {
-            let face @ &Face {
-                texture, lightmap, ..
-            } = &self.map.faces[index];
-            if !self.map.draws(face) {
-                continue;
-            }
-            let (vertices, triangles) = self
-                .pay_for(face)
-                .map_err(|fault| fault.in_record(Lump::Faces, index))?;
-            let new_batch = || Batch {
-                texture,
-                lightmap,
-                ..Batch::default()
-            };
-            let batch = batches.entry((texture, lightmap)).or_insert_with(new_batch);
-            let run = Span {
-                first: batch.triangles,
-                count: triangles,
-            };
-            batch.faces.push(FaceTriangles {
-                face: index as u32,
-                triangles: run,
-            });
-            batch.vertices += vertices;
-            batch.triangles += triangles;
+        let mut batches = Batches::new();
+        for face in model.faces.range() {
+            self.add(face, &mut batches)
+                .map_err(|fault| fault.in_record(Lump::Faces, face))?;
         }
         Ok(batches.into_values().collect())
+    }
+
+    fn add(&mut self, index: usize, batches: &mut Batches) -> Result<(), Fault> {
+        let face @ &Face {
+            texture, lightmap, ..
+        } = &self.map.faces[index];
+        if !self.map.draws(face) {
+            return Ok(());
+        }
+        let (vertices, triangles) = self.pay_for(face)?;
+        let batch = match batches.entry((texture, lightmap)) {
+            Entry::Occupied(batch) => batch.into_mut(),
+            Entry::Vacant(slot) => {
+                self.buffers.spend(1_u32)?;
+                slot.insert(Batch {
+                    texture,
+                    lightmap,
+                    ..Batch::default()
+                })
+            }
+        };
+        let run = Span {
+            first: batch.triangles,
+            count: triangles,
+        };
+        batch.faces.push(FaceTriangles {
+            face: index as u32,
+            triangles: run,
+        });
+        batch.vertices += vertices;
+        batch.triangles += triangles;
+        Ok(())
     }
 
     /// The vertices and triangles that a face makes. Budgets are `u32`, so all that they let
