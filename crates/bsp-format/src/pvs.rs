@@ -35,7 +35,8 @@ impl Map<'_> {
     /// The two areas that a door links while it is open, the lower first.
     ///
     /// No lump lists these portals. Like the game, this looks for areas within one unit of the
-    /// submodel's box, and gives none unless there are exactly two.
+    /// submodel's box, and gives none unless there are exactly two. Whether the model is a door,
+    /// and not a trigger in a doorway, is for its [entity](Self::model_entity) to say.
     #[must_use]
     pub fn area_portal(&self, model: u32) -> Option<[u32; 2]> {
         let origin = self.model_origin(model);

@@ -37,7 +37,6 @@ const SCRIPT_FOLDERS: [&str; 2] = ["scripts", "shaders"];
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Default)]
 pub struct Archive {
     limits: Limits,
     folder: Option<PathBuf>,
@@ -89,7 +88,10 @@ impl Archive {
         };
         let mut archive = Self {
             limits,
-            ..Self::default()
+            folder: None,
+            paks: Vec::new(),
+            entries: BTreeMap::new(),
+            skipped: Vec::new(),
         };
         if !path.is_dir() {
             archive
@@ -136,14 +138,12 @@ impl Archive {
     pub fn find_image(&self, name: &str) -> Option<String> {
         let name = fold(name);
         let (stem, extension) = split_extension(&name);
-        let as_written = if extension.is_empty() {
-            None
-        } else {
-            self.find(&name)
-        };
-        // What looks like an extension may be part of the name.
-        as_written
+        if extension.is_empty() {
+            return self.find_image_stem(stem);
+        }
+        self.find(&name)
             .or_else(|| self.find_image_stem(stem))
+            // What looks like an extension may be part of the name.
             .or_else(|| self.find_image_stem(&name))
     }
 

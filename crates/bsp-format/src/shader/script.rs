@@ -88,7 +88,7 @@ fn parse_shader<'a>(tokens: &mut Tokens<'a>, name: &'a str) -> Result<Shader, Sy
     })
 }
 
-/// The stages that an engine would draw: Quake 3's draws 8 at most.
+/// A shader's first 8 stages, which are all that Quake 3 allows. More would only cost memory.
 #[derive(Default)]
 struct Stages<'a>(Vec<Stage<'a>>);
 
