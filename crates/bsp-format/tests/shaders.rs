@@ -1,0 +1,164 @@
+//! Shader scripts. Most of the shaders are in `data/sample.shader`.
+
+mod support;
+
+use bsp_format::{AlphaTest, Blend, Shader, Shaders};
+
+fn parse(script: &str) -> Shaders {
+    let mut shaders = Shaders::new();
+    shaders.add_script(script.as_bytes()).unwrap();
+    shaders
+}
+
+/// A shader with this between its braces.
+fn shader(body: &str) -> Shader {
+    parse(&format!("name\n{{\n{body}\n}}"))
+        .get("name")
+        .unwrap()
+        .clone()
+}
+
+fn samples_that(are: impl Fn(&Shader) -> bool) -> Vec<String> {
+    let shaders = parse(support::SCRIPT);
+    let found = shaders.iter().filter(|(_, shader)| are(shader));
+    found
+        .map(|(name, _)| name.replace("textures/test/", ""))
+        .collect()
+}
+
+#[test]
+fn the_first_stage_decides_what_shows_through() {
+    assert_eq!(
+        samples_that(Shader::is_opaque),
+        ["bumpy", "chrome", "panel", "wall"]
+    );
+    assert_eq!(samples_that(|it| it.blend().is_some()), ["flame"]);
+    assert_eq!(
+        samples_that(|it| it.alpha_test().is_some()),
+        ["grate", "leaves"]
+    );
+    assert_eq!(samples_that(Shader::is_invisible), ["fog"]);
+}
+
+#[test]
+fn sides_deformation_and_sky() {
+    assert_eq!(
+        samples_that(Shader::is_two_sided),
+        ["flame", "grate", "leaves"]
+    );
+    assert_eq!(samples_that(Shader::is_deformed), ["flame"]);
+    assert_eq!(samples_that(Shader::is_sky), ["sky"]);
+    assert!(shader("cull backSided").is_two_sided() && !shader("cull front").is_two_sided());
+    let clouds = shader("surfaceparm sky\nsurfaceparm nolightmap\n{ map clouds }");
+    assert!(clouds.is_sky() && !clouds.is_opaque());
+}
+
+#[test]
+fn the_main_image_is_the_one_that_stands_for_the_shader() {
+    let shaders = parse(support::SCRIPT);
+    for (name, image) in [
+        ("wall", "bricks.tga"),
+        ("chrome", "plate.tga"),
+        ("panel", "PANEL.jpg"),
+        ("grate", "grate one.tga"),
+        ("flame", "flame1.tga"),
+        ("sky", "clouds.tga"),
+        ("leaves", "leaves"),
+        ("bumpy", "bumpy_color.tga"),
+    ] {
+        let shader = shaders.get(&format!("textures/test/{name}")).unwrap();
+        assert_eq!(shader.image(), Some(&*format!("textures/test/{image}")));
+    }
+    assert_eq!(shader("{ map *white } { map $lightmap }").image(), None);
+}
+
+#[test]
+fn blend_and_alpha_functions() {
+    for (function, blend) in [
+        ("GL_ONE GL_ZERO", None),
+        ("blend", Some(Blend::Alpha)),
+        ("GL_SRC_ALPHA gl_one_minus_src_alpha", Some(Blend::Alpha)),
+        ("Add", Some(Blend::Add)),
+        ("filter", Some(Blend::Multiply)),
+        ("GL_ZERO GL_SRC_COLOR", Some(Blend::Multiply)),
+        ("GL_DST_COLOR GL_ONE", Some(Blend::Other)),
+    ] {
+        assert_eq!(
+            shader(&format!("{{ blendFunc {function} }}")).blend(),
+            blend,
+            "{function}"
+        );
+    }
+    let tests =
+        ["GT0", "lt128", "GE128"].map(|it| shader(&format!("{{ alphaFunc {it} }}")).alpha_test());
+    assert_eq!(
+        tests,
+        [
+            AlphaTest::AboveZero,
+            AlphaTest::BelowHalf,
+            AlphaTest::AtLeastHalf
+        ]
+        .map(Some)
+    );
+    assert_eq!(shader("implicitBlend glass").blend(), Some(Blend::Alpha));
+}
+
+#[test]
+fn a_missing_argument_does_not_eat_the_next_line() {
+    let shader = shader("cull\ndeformVertexes wave\n{ map\nblendFunc add }");
+    assert!(shader.is_deformed() && shader.image().is_none() && shader.blend() == Some(Blend::Add));
+}
+
+#[test]
+fn names_ignore_case_slashes_and_extensions() {
+    let shaders = parse("Textures\\A/b{} textures/v1.5 {}");
+    for name in ["textures/a/B", "textures\\a\\b.tga", "textures/v1.5"] {
+        assert!(shaders.get(name).is_some(), "{name}");
+    }
+    assert!(shaders.get("textures/a").is_none());
+}
+
+#[test]
+fn the_first_in_a_script_and_the_last_script_win() {
+    let mut shaders = parse("a { { map first } } a { { map second } } b { { map first } }");
+    shaders.add_script(b"B { { map later } }").unwrap();
+    let images: Vec<_> = shaders
+        .iter()
+        .map(|(name, shader)| (name, shader.image()))
+        .collect();
+    assert_eq!(images, [("a", Some("first")), ("b", Some("later"))]);
+}
+
+#[test]
+fn a_bad_script_changes_nothing_and_names_its_line() {
+    for (script, message) in [
+        (
+            "a { }\nb {",
+            "line 2: expected the `}` of a shader, found the end of the text",
+        ),
+        (
+            "a { { map x\n{ } }",
+            "line 2: expected the `}` of a stage, found `{`",
+        ),
+        ("a { } }", "line 1: expected a shader's name, found `}`"),
+        (
+            "a\n\"\x07\"",
+            r#"line 2: expected `{` after a shader's name, found "\u{7}""#,
+        ),
+        (
+            "a { { map \"x } }",
+            "line 1: expected a closing quote, found the end of the text",
+        ),
+    ] {
+        let mut shaders = parse("a { cull none }");
+        let before = shaders.clone();
+        assert_eq!(
+            shaders
+                .add_script(script.as_bytes())
+                .unwrap_err()
+                .to_string(),
+            message
+        );
+        assert_eq!(shaders, before);
+    }
+}
