@@ -1,11 +1,12 @@
 //! The bulk build: sort by key, cut into pages, then gather each level into nodes.
 
-use crate::arena::Arena;
+use std::ops::Range;
+
 use crate::error::{MAX_OBJECTS, check_box, check_count};
 use crate::key::{Key, SizeClasses};
-use crate::node::{FANOUT, MIN_NODE_LEN, PageLink};
+use crate::node::{FANOUT, MIN_NODE_LEN, Node, PageLink};
 use crate::padded::{Padded, is_bounded};
-use crate::page::{MIN_PAGE_LEN, PAGE_SLOTS};
+use crate::page::{MIN_PAGE_LEN, PAGE_SLOTS, Pages};
 use crate::{Aabb, Error, Octree, cut};
 
 /// The finished pages or nodes of one level in key order, as their parents will hold them.
@@ -67,9 +68,9 @@ impl Octree {
         keys.sort_unstable();
 
         let mut tree = Self {
-            pages: Arena::default(),
-            nodes: Arena::default(),
-            separators: Arena::default(),
+            pages: Pages::default(),
+            nodes: Vec::new(),
+            separators: Vec::new(),
             root: 0,
             height: 1,
             unbounded,
@@ -81,7 +82,9 @@ impl Octree {
             level = tree.add_parents(&level);
             tree.height += 1;
         }
-        tree.root = tree.add_node(&level, 0..level.links.len());
+        (tree.root, _) = tree.add_node(&level, 0..level.links.len());
+        tree.nodes.shrink_to_fit();
+        tree.separators.shrink_to_fit();
         Ok(tree)
     }
 
@@ -89,24 +92,13 @@ impl Octree {
         let true_key = |at: usize| keys[at].with_id(id_of(keys[at].id()));
         let mut level = Level::default();
         for run in cut::runs(keys, MIN_PAGE_LEN..=PAGE_SLOTS) {
-            let index = self.pages.allocate();
-            let page = &mut self.pages[index];
-            for (slot, key) in keys[run.clone()].iter().enumerate() {
-                page.set(
-                    slot,
-                    id_of(key.id()),
-                    Padded::of_bounded(&boxes[key.id() as usize]),
-                );
-            }
+            let object = |key: &Key| (id_of(key.id()), boxes[key.id() as usize]);
+            let (index, bounds) = self.pages.push(keys[run.clone()].iter().map(object));
             let separator = match run.start {
                 0 => Key::MIN,
                 start => Key::border(true_key(start - 1), true_key(start)),
             };
-            level.push(
-                separator,
-                PageLink::new(index, run.len()).0,
-                page.bounds.union(),
-            );
+            level.push(separator, PageLink::new(index, run.len()).0, bounds);
         }
         level
     }
@@ -115,22 +107,28 @@ impl Octree {
         let mut parents = Level::default();
         for run in cut::runs(&children.separators, MIN_NODE_LEN..=FANOUT) {
             let separator = children.separators[run.start];
-            let index = self.add_node(children, run);
-            parents.push(separator, index, self.nodes[index].bounds.union());
+            let (index, bounds) = self.add_node(children, run);
+            parents.push(separator, index, bounds);
         }
         parents
     }
 
-    fn add_node(&mut self, children: &Level, run: std::ops::Range<usize>) -> u32 {
-        let index = self.nodes.allocate();
-        self.separators.allocate();
-        let (node, separators) = (&mut self.nodes[index], &mut self.separators[index]);
-        node.len = run.len() as u32;
+    /// Returns the new node's index and the box around its children.
+    fn add_node(&mut self, children: &Level, run: Range<usize>) -> (u32, Padded) {
+        let mut node = Node {
+            len: run.len() as u32,
+            ..Node::default()
+        };
+        let mut separators = [Key::MIN; FANOUT];
+        let mut union = Padded::EMPTY;
         for (slot, child) in run.enumerate() {
             node.bounds.set(slot, children.bounds[child]);
             node.links[slot] = children.links[child];
             separators[slot] = children.separators[child];
+            union = union.union(children.bounds[child]);
         }
-        index
+        self.nodes.push(node);
+        self.separators.push(separators);
+        (self.nodes.len() as u32 - 1, union)
     }
 }

@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod aabb;
-mod arena;
 mod build;
 mod cut;
 mod error;
@@ -10,6 +9,7 @@ mod node;
 mod padded;
 mod page;
 mod rows;
+mod sketch;
 mod tree;
 mod validate;
 
@@ -20,12 +20,12 @@ pub use tree::Octree;
 /// What `octacull` needs of the tree's insides. Not public API: any release may change it.
 #[doc(hidden)]
 pub mod layout {
-    pub use crate::arena::Arena;
     pub use crate::error::{check_box, check_count};
     pub use crate::node::{FANOUT, Node, PageLink};
-    pub use crate::padded::Padded;
-    pub use crate::page::{BLOCK_SLOTS, PAGE_SLOTS, Page};
+    pub use crate::padded::{PADDING, Padded, is_bounded};
+    pub use crate::page::{PAGE_SLOTS, Page, Pages};
     pub use crate::rows::{Row, Rows};
+    pub use crate::sketch::{Frame, HALF_STEPS, SKETCH_LANES, Sketch};
     pub use crate::tree::Layout;
     pub use crate::validate::{Fault, validate};
 }

@@ -9,7 +9,7 @@ use crate::rows::Rows;
 pub const FANOUT: usize = 8;
 
 /// No node but the root has fewer children. This bounds the height for any input.
-pub(crate) const MIN_NODE_LEN: usize = 2;
+pub(crate) const MIN_NODE_LEN: usize = 3;
 
 /// Up to eight children in key order, with the tight box of each: four cache lines.
 #[derive(Clone, Debug)]
@@ -63,5 +63,12 @@ impl PageLink {
     #[must_use]
     pub fn count(self) -> usize {
         self.0 as usize % PAGE_SLOTS + 1
+    }
+
+    /// A bit for each slot in use.
+    #[inline]
+    #[must_use]
+    pub fn slots(self) -> u64 {
+        u64::MAX >> (PAGE_SLOTS - self.count())
     }
 }

@@ -1,44 +1,103 @@
-//! The leaves.
+//! The leaves, and the arena that holds them.
 
+use crate::Aabb;
 use crate::padded::Padded;
-use crate::rows::Rows;
+use crate::sketch::{Frame, Sketch};
 
 /// The objects that a page has room for.
 pub const PAGE_SLOTS: usize = 64;
 
-/// The slots whose values of one coordinate, or whose ids, share a cache line.
-pub const BLOCK_SLOTS: usize = 16;
-
 /// No page holds fewer, unless it is the only one. This bounds the memory for any input.
-pub(crate) const MIN_PAGE_LEN: usize = 16;
+pub(crate) const MIN_PAGE_LEN: usize = 24;
 
 /// The objects of one range of keys, in the first slots and in no promised order.
 ///
 /// How many there are is kept in the page's link, so a walk knows which lines to fetch before it
-/// touches the page. The free slots are room to insert without moving anything.
+/// touches the page. Free slots mean nothing; they are room to insert without moving anything.
+#[derive(Clone, Copy, Debug)]
+pub struct Page<'a> {
+    /// What the sketch is measured in.
+    pub frame: &'a Frame,
+    /// The boxes, roughly. Queries read this first.
+    pub sketch: &'a Sketch,
+    /// The caller's ids.
+    pub ids: &'a [u32; PAGE_SLOTS],
+    /// The caller's boxes. They are read one at a time, so each lies together.
+    pub boxes: &'a [Aabb; PAGE_SLOTS],
+}
+
+const CHUNK_PAGES: usize = 16;
+
+/// Some pages, a column for each part, so that a walk which needs one part reads no other.
 #[derive(Clone, Debug)]
 #[repr(C)]
-pub struct Page {
-    /// The objects' boxes.
-    pub bounds: Rows<PAGE_SLOTS>,
-    /// The objects' ids. Those of free slots mean nothing.
-    pub ids: [u32; PAGE_SLOTS],
+pub(crate) struct Chunk {
+    pub(crate) sketches: [Sketch; CHUNK_PAGES],
+    pub(crate) ids: [[u32; PAGE_SLOTS]; CHUNK_PAGES],
+    pub(crate) frames: [Frame; CHUNK_PAGES],
+    pub(crate) boxes: [[Aabb; PAGE_SLOTS]; CHUNK_PAGES],
 }
 
-const _: () = assert!(size_of::<Page>() == 28 * 64);
+const _: () = assert!(size_of::<Chunk>() == CHUNK_PAGES * 2196);
 
-impl Page {
-    pub(crate) fn set(&mut self, slot: usize, id: u32, bounds: Padded) {
-        self.ids[slot] = id;
-        self.bounds.set(slot, bounds);
-    }
+/// All of a tree's pages, in chunks: growing one big `Vec` would copy the tree within one frame.
+#[derive(Clone, Debug, Default)]
+pub struct Pages {
+    pub(crate) chunks: Vec<Box<Chunk>>,
+    len: u32,
 }
 
-impl Default for Page {
-    fn default() -> Self {
-        Self {
-            bounds: Rows::EMPTY,
-            ids: [0; PAGE_SLOTS],
+impl Pages {
+    /// The page at an index.
+    #[inline]
+    #[must_use]
+    pub fn get(&self, index: u32) -> Page<'_> {
+        let (chunk, at) = (
+            &self.chunks[index as usize / CHUNK_PAGES],
+            index as usize % CHUNK_PAGES,
+        );
+        Page {
+            frame: &chunk.frames[at],
+            sketch: &chunk.sketches[at],
+            ids: &chunk.ids[at],
+            boxes: &chunk.boxes[at],
         }
+    }
+
+    /// Adds a page of 1 to 64 bounded objects. Returns its index and the box around them.
+    pub(crate) fn push(&mut self, objects: impl Iterator<Item = (u32, Aabb)>) -> (u32, Padded) {
+        let (index, at) = (self.len, self.len() % CHUNK_PAGES);
+        if at == 0 {
+            self.chunks.push(Box::new(Chunk {
+                sketches: [Sketch::BLANK; CHUNK_PAGES],
+                ids: [[0; PAGE_SLOTS]; CHUNK_PAGES],
+                frames: [Frame::default(); CHUNK_PAGES],
+                boxes: [[Aabb::new([0.0; 3], [0.0; 3]); PAGE_SLOTS]; CHUNK_PAGES],
+            }));
+        }
+        self.len += 1;
+
+        let chunk = &mut self.chunks[index as usize / CHUNK_PAGES];
+        let mut len = 0;
+        for (id, aabb) in objects {
+            (chunk.ids[at][len], chunk.boxes[at][len]) = (id, aabb);
+            len += 1;
+        }
+        let padded = chunk.boxes[at][..len].iter().map(Padded::new);
+        let union = padded.clone().fold(Padded::EMPTY, Padded::union);
+        let frame = Frame::around(union);
+        chunk.frames[at] = frame;
+        for (slot, bounds) in padded.enumerate() {
+            chunk.sketches[at].set(slot, frame.insets(bounds));
+        }
+        (index, union)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.chunks.len() * size_of::<Chunk>() + self.chunks.capacity() * size_of::<Box<Chunk>>()
     }
 }

@@ -1,6 +1,5 @@
 //! Boxes with one array per coordinate, so that one vector holds the same bound of many.
 
-use std::array;
 use std::ops::Index;
 
 use crate::padded::Padded;
@@ -19,6 +18,15 @@ pub enum Row {
 }
 
 impl Row {
+    /// Every row, in memory order.
+    pub const ALL: [Self; 6] = [
+        Self::MinX,
+        Self::MaxX,
+        Self::MinY,
+        Self::MaxY,
+        Self::MinZ,
+        Self::MaxZ,
+    ];
     /// The rows of the least corner, by axis.
     pub const MIN: [Self; 3] = [Self::MinX, Self::MinY, Self::MinZ];
     /// The rows of the greatest corner, by axis.
@@ -50,16 +58,6 @@ impl<const N: usize> Rows<N> {
         Padded {
             min: Row::MIN.map(|row| self[row][slot]),
             max: Row::MAX.map(|row| self[row][slot]),
-        }
-    }
-
-    /// The tight box around every slot.
-    pub(crate) fn union(&self) -> Padded {
-        let fold =
-            |row: Row, pick: fn(f32, f32) -> f32| self[row].into_iter().fold(self[row][0], pick);
-        Padded {
-            min: array::from_fn(|axis| fold(Row::MIN[axis], f32::min)),
-            max: array::from_fn(|axis| fold(Row::MAX[axis], f32::max)),
         }
     }
 }

@@ -3,10 +3,9 @@
 use std::fmt;
 
 use crate::Aabb;
-use crate::arena::Arena;
 use crate::key::SizeClasses;
 use crate::node::{Node, Separators};
-use crate::page::Page;
+use crate::page::Pages;
 
 /// A spatial index of boxes, each under a `u32` id of the caller's.
 ///
@@ -14,10 +13,10 @@ use crate::page::Page;
 /// tree, in whatever order they come.
 #[derive(Clone)]
 pub struct Octree {
-    pub(crate) pages: Arena<Page>,
-    pub(crate) nodes: Arena<Node>,
+    pub(crate) pages: Pages,
+    pub(crate) nodes: Vec<Node>,
     /// Indexed as `nodes` is.
-    pub(crate) separators: Arena<Separators>,
+    pub(crate) separators: Vec<Separators>,
     /// Always a node, though it may have no children.
     pub(crate) root: u32,
     /// The levels of nodes: at least 1. All pages lie below the last.
@@ -46,10 +45,13 @@ impl Octree {
     /// The bytes that the tree holds on the heap, spare room included.
     #[must_use]
     pub fn heap_bytes(&self) -> usize {
+        fn bytes<T>(items: &Vec<T>) -> usize {
+            items.capacity() * size_of::<T>()
+        }
         self.pages.heap_bytes()
-            + self.nodes.heap_bytes()
-            + self.separators.heap_bytes()
-            + self.unbounded.capacity() * size_of::<(u32, Aabb)>()
+            + bytes(&self.nodes)
+            + bytes(&self.separators)
+            + bytes(&self.unbounded)
     }
 }
 
@@ -65,9 +67,9 @@ impl fmt::Debug for Octree {
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {
     /// The leaves.
-    pub pages: &'a Arena<Page>,
+    pub pages: &'a Pages,
     /// The inner nodes.
-    pub nodes: &'a Arena<Node>,
+    pub nodes: &'a [Node],
     /// The index of the top node.
     pub root: u32,
     /// The levels of nodes. The last level's links lead to pages.

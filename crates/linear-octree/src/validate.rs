@@ -1,14 +1,14 @@
 //! A walk over the whole structure that checks every invariant, for tests.
 
 use std::collections::{BTreeMap, HashSet};
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use crate::error::check_box;
 use crate::key::Key;
 use crate::node::{FANOUT, MIN_NODE_LEN, PageLink};
 use crate::padded::{Padded, is_bounded};
-use crate::page::{MIN_PAGE_LEN, PAGE_SLOTS};
-use crate::rows::Rows;
+use crate::page::MIN_PAGE_LEN;
+use crate::sketch::{Frame, HALF_STEPS};
 use crate::{Aabb, Octree};
 
 /// A broken invariant, in words.
@@ -24,7 +24,7 @@ macro_rules! ensure {
     };
 }
 
-/// Checks key order, bounds, links and fill, and returns the objects that the tree holds.
+/// Checks key order, bounds, sketches, links and fill, and returns the objects that the tree holds.
 ///
 /// # Errors
 /// The first fault found.
@@ -66,72 +66,71 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Checks the subtree that `keys` belong under, and returns its box.
+    /// Checks the subtree that `keys` belong under, and returns its tight box.
     fn node(&mut self, index: u32, height: u32, keys: Range<Key>) -> Result<Padded, Fault> {
-        let tree = self.tree;
-        ensure!(
-            (index as usize) < tree.nodes.len(),
-            "node {index} does not exist"
-        );
+        let (tree, at) = (self.tree, index as usize);
+        ensure!(at < tree.nodes.len(), "node {index} does not exist");
         ensure!(self.nodes.insert(index), "node {index} is linked twice");
-        let (node, separators) = (&tree.nodes[index], &tree.separators[index]);
+        let (node, separators) = (&tree.nodes[at], &tree.separators[at]);
         let len = node.len as usize;
         let least = if tree.nodes.len() == 1 {
             0
         } else {
             MIN_NODE_LEN
         };
-        let union = tight_box(&node.bounds, len, least..=FANOUT, &format!("node {index}"))?;
+        ensure!(
+            (least..=FANOUT).contains(&len),
+            "node {index} has {len} children"
+        );
         ensure!(
             len == 0 || separators[0] == keys.start,
             "node {index} starts at the wrong key"
         );
 
-        for slot in 0..len {
-            let end = if slot + 1 < len {
-                separators[slot + 1]
-            } else {
-                keys.end
-            };
-            let keys = separators[slot]..end;
-            ensure!(
-                !keys.is_empty(),
-                "node {index} has its separators out of order"
-            );
-            let bounds = match height {
-                1 => self.page(PageLink(node.links[slot]), keys)?,
-                _ => self.node(node.links[slot], height - 1, keys)?,
-            };
+        let mut union = Padded::EMPTY;
+        for slot in 0..FANOUT {
+            let mut bounds = Padded::EMPTY;
+            if slot < len {
+                let end = if slot + 1 < len {
+                    separators[slot + 1]
+                } else {
+                    keys.end
+                };
+                let keys = separators[slot]..end;
+                ensure!(
+                    !keys.is_empty(),
+                    "node {index} has its separators out of order"
+                );
+                bounds = match height {
+                    1 => self.page(PageLink(node.links[slot]), keys)?,
+                    _ => self.node(node.links[slot], height - 1, keys)?,
+                };
+            }
             ensure!(
                 node.bounds.get(slot) == bounds,
-                "node {index} has the wrong box in slot {slot}"
+                "node {index} has a wrong box in slot {slot}"
             );
+            union = union.union(bounds);
         }
         Ok(union)
     }
 
     fn page(&mut self, link: PageLink, keys: Range<Key>) -> Result<Padded, Fault> {
-        let (tree, index) = (self.tree, link.page());
+        let (tree, index, len) = (self.tree, link.page(), link.count());
         ensure!(
             (index as usize) < tree.pages.len(),
             "page {index} does not exist"
         );
         ensure!(self.pages.insert(index), "page {index} is linked twice");
-        let page = &tree.pages[index];
-        let least = if tree.pages.len() == 1 {
-            1
-        } else {
-            MIN_PAGE_LEN
-        };
-        let union = tight_box(
-            &page.bounds,
-            link.count(),
-            least..=PAGE_SLOTS,
-            &format!("page {index}"),
-        )?;
+        ensure!(
+            len >= MIN_PAGE_LEN || tree.pages.len() == 1,
+            "page {index} has {len} objects"
+        );
 
-        for slot in 0..link.count() {
-            let (id, aabb) = (page.ids[slot], page.bounds.get(slot).exact());
+        let page = tree.pages.get(index);
+        let mut union = Padded::EMPTY;
+        for slot in 0..len {
+            let (id, aabb) = (page.ids[slot], page.boxes[slot]);
             self.object(id, aabb)?;
             ensure!(
                 is_bounded(&aabb),
@@ -142,6 +141,12 @@ impl Walk<'_> {
                 keys.contains(&key),
                 "id {id} has its key outside page {index}"
             );
+            let bounds = Padded::new(&aabb);
+            ensure!(
+                is_sketched(page.frame, page.sketch.get(slot), bounds),
+                "id {id} is sketched wrongly"
+            );
+            union = union.union(bounds);
         }
         Ok(union)
     }
@@ -156,26 +161,21 @@ impl Walk<'_> {
     }
 }
 
-/// Checks that a lawful number of slots is in use and that the rest are free, and joins the former.
-fn tight_box<const N: usize>(
-    rows: &Rows<N>,
-    len: usize,
-    lawful: RangeInclusive<usize>,
-    name: &str,
-) -> Result<Padded, Fault> {
-    ensure!(lawful.contains(&len), "{name} has {len} slots in use");
-    ensure!(
-        (len..N).all(|slot| rows.get(slot) == Padded::EMPTY),
-        "{name} has a box in a free slot"
-    );
-    let mut union = Padded::EMPTY;
-    for bounds in (0..len).map(|slot| rows.get(slot)) {
-        for axis in 0..3 {
-            union.min[axis] = union.min[axis].min(bounds.min[axis]);
-            union.max[axis] = union.max[axis].max(bounds.max[axis]);
-        }
-    }
-    Ok(union)
+/// Measures a box in f64, and holds its insets and its frame's reach to what their docs promise.
+fn is_sketched(frame: &Frame, insets: [[u8; 3]; 2], bounds: Padded) -> bool {
+    const ROUNDING: f64 = 1.0 / 16_384.0;
+    let (scale, reach) = (f64::from(frame.scale), f64::from(frame.reach));
+    let is_right = |bound: f32, axis: usize, inward: f64, inset: u8| {
+        let steps = (f64::from(bound) - f64::from(frame.centre[axis])) * scale;
+        let fraction = f64::from(HALF_STEPS) + inward * steps - f64::from(inset);
+        (-ROUNDING..1.0 + ROUNDING).contains(&fraction)
+            && f64::from(bound).abs() * scale <= reach * (1.0 + ROUNDING)
+    };
+    reach <= f64::from(1 << 28)
+        && (0..3).all(|axis| {
+            is_right(bounds.min[axis], axis, 1.0, insets[0][axis])
+                && is_right(bounds.max[axis], axis, -1.0, insets[1][axis])
+        })
 }
 
 #[cfg(test)]
@@ -189,40 +189,45 @@ mod tests {
     #[test]
     fn every_kind_of_damage_is_found() {
         type Damage = fn(&mut Octree);
-        let cases: [(Damage, &str); 11] = [
-            (|tree| tree.len += 1, "2000 of 2001 objects"),
-            (|tree| tree.pages[1].ids[0] = 0, "id 0 is stored twice"),
+        let cases: [(Damage, &str); 13] = [
+            (|t| t.len += 1, "2000 of 2001 objects"),
+            (|t| t.pages.chunks[0].ids[1][0] = 0, "id 0 is stored twice"),
             (
-                |tree| tree.pages[0].set(3, 3, Padded::of_bounded(&point(900.0))),
+                |t| t.pages.chunks[0].boxes[0][3] = point(900.0),
                 "key outside page 0",
             ),
             (
-                |tree| tree.nodes[0].bounds.set(1, Padded::EMPTY),
+                |t| t.pages.chunks[0].boxes[0][3] = point(4.0),
+                "id 3 is sketched wrongly",
+            ),
+            (
+                |t| t.pages.chunks[0].frames[0].reach = 9.0,
+                "is sketched wrongly",
+            ),
+            (
+                |t| t.nodes[0].bounds.set(1, Padded::EMPTY),
                 "wrong box in slot 1",
             ),
+            (|t| t.nodes[0].links[0] -= 1, "wrong box in slot 0"),
             (
-                |tree| tree.nodes[0].links[0] -= 1,
-                "page 0 has a box in a free slot",
+                |t| t.nodes[0].links[0] = PageLink::new(0, 1).0,
+                "page 0 has 1 objects",
             ),
             (
-                |tree| tree.nodes[0].links[0] = PageLink::new(0, 1).0,
-                "page 0 has 1 slots in use",
-            ),
-            (
-                |tree| tree.nodes[0].links[1] = tree.nodes[0].links[0],
+                |t| t.nodes[0].links[1] = t.nodes[0].links[0],
                 "page 0 is linked twice",
             ),
             (
-                |tree| tree.nodes[tree.root].links[0] = 999,
+                |t| t.nodes[t.root as usize].links[0] = 999,
                 "node 999 does not exist",
             ),
+            (|t| t.separators[0][1] = Key::MIN, "separators out of order"),
             (
-                |tree| tree.separators[0][1] = Key::MIN,
-                "separators out of order",
+                |t| _ = t.pages.push([(9, point(1.0))].into_iter()),
+                "a page is not reached",
             ),
-            (|tree| _ = tree.pages.allocate(), "a page is not reached"),
             (
-                |tree| tree.unbounded.push((5000, point(1.0))),
+                |t| t.unbounded.push((5000, point(1.0))),
                 "id 5000 is bounded",
             ),
         ];

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use linear_octree::layout::{PAGE_SLOTS, Padded, Rows, check_box, check_count};
+use linear_octree::layout::{Padded, check_box, check_count, is_bounded};
 
+use crate::kernel::{BATCH_BLOCKS, BLOCK_SLOTS, Block};
 use crate::{Aabb, IndexError};
 
 /// A flat list of boxes, which a [`Culler`](crate::Culler) scans from end to end.
@@ -12,8 +13,8 @@ use crate::{Aabb, IndexError};
 /// refilling costs only a copy, so it suits objects that all move every frame.
 #[derive(Clone, Default)]
 pub struct BoxList {
-    /// The box of id `i` is in slot `i`, counted across pages, unless it is unbounded.
-    pub(crate) pages: Vec<Rows<PAGE_SLOTS>>,
+    /// The box of id `i` is in slot `i`, counted across blocks, unless it is unbounded.
+    pub(crate) blocks: Vec<Block>,
     pub(crate) unbounded: Vec<(u32, Aabb)>,
     len: usize,
 }
@@ -41,17 +42,18 @@ impl BoxList {
 
         self.len = boxes.len();
         self.unbounded.clear();
-        self.pages.clear();
-        self.pages.reserve(boxes.len().div_ceil(PAGE_SLOTS));
-        for (first, boxes) in (0..).step_by(PAGE_SLOTS).zip(boxes.chunks(PAGE_SLOTS)) {
-            let mut page = Rows::EMPTY;
-            for (slot, aabb) in boxes.iter().enumerate() {
-                match Padded::new(aabb) {
-                    Some(bounds) => page.set(slot, bounds),
-                    None => self.unbounded.push((first + slot as u32, *aabb)),
-                }
+        self.blocks.clear();
+        let blocks = boxes
+            .len()
+            .div_ceil(BLOCK_SLOTS)
+            .next_multiple_of(BATCH_BLOCKS);
+        self.blocks.resize(blocks, Block::EMPTY);
+        for (index, aabb) in boxes.iter().enumerate() {
+            if is_bounded(aabb) {
+                self.blocks[index / BLOCK_SLOTS].set(index % BLOCK_SLOTS, Padded::new(aabb));
+            } else {
+                self.unbounded.push((index as u32, *aabb));
             }
-            self.pages.push(page);
         }
         Ok(())
     }

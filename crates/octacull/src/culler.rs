@@ -144,7 +144,7 @@ fn cull_one(
             layout.unbounded
         }
         Boxes::List(list) => {
-            backend.scan(&list.pages, view, &mut out.ids);
+            backend.scan(&list.blocks, view, &mut out.ids);
             &list.unbounded
         }
     };

@@ -6,7 +6,7 @@ use crate::kernel::List;
 /// The ids that one view keeps, each once. It derefs to `[u32]`.
 #[derive(Clone)]
 pub struct Visible {
-    pub(crate) ids: List,
+    pub(crate) ids: List<u32>,
 }
 
 impl Visible {

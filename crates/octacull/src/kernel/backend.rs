@@ -1,9 +1,9 @@
 //! Run-time dispatch.
 
 use fearless_simd::{Level, Simd, dispatch};
-use linear_octree::layout::{Layout, PAGE_SLOTS, Rows};
+use linear_octree::layout::Layout;
 
-use super::{List, Scratch, scan, walk};
+use super::{Block, List, Scratch, scan, walk};
 use crate::{SimdLevel, View};
 
 /// Proof that a SIMD level can run here.
@@ -49,11 +49,17 @@ impl Backend {
         }
     }
 
-    pub(crate) fn walk(self, tree: Layout<'_>, view: &View, scratch: &mut Scratch, out: &mut List) {
+    pub(crate) fn walk(
+        self,
+        tree: Layout<'_>,
+        view: &View,
+        scratch: &mut Scratch,
+        out: &mut List<u32>,
+    ) {
         dispatch!(self.0, simd => walk::walk(simd, tree, view, scratch, out));
     }
 
-    pub(crate) fn scan(self, pages: &[Rows<PAGE_SLOTS>], view: &View, out: &mut List) {
-        dispatch!(self.0, simd => scan::scan(simd, pages, view, out));
+    pub(crate) fn scan(self, blocks: &[Block], view: &View, out: &mut List<u32>) {
+        dispatch!(self.0, simd => scan::scan(simd, blocks, view, out));
     }
 }

@@ -4,14 +4,18 @@
 //! is built without the level's instructions, and is still right but some 25 times slower.
 
 mod backend;
+mod ids;
 mod list;
 mod nodes;
 mod pages;
 mod plane_test;
 mod prefetch;
 mod scan;
+mod sketch_test;
 mod walk;
 
 pub(crate) use backend::Backend;
 pub(crate) use list::List;
+pub(crate) use scan::{BATCH_BLOCKS, BLOCK_SLOTS, Block};
+pub(crate) use sketch_test::Weights;
 pub(crate) use walk::Scratch;

@@ -2,69 +2,116 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
-use linear_octree::layout::{Arena, FANOUT, Node, Row};
+use linear_octree::layout::{FANOUT, Node, Row};
 
-use super::plane_test::{is_inside, store_chosen};
-use super::prefetch::prefetch;
-use super::walk::Frontier;
+use super::List;
+use super::plane_test::are_inside;
+use super::prefetch::{prefetch, prefetched};
 use crate::View;
 use crate::view::PlaneSet;
 
-const AHEAD: usize = 8;
+const AHEAD: usize = 16;
 
-#[inline(always)]
-fn fetch(node: &Node) {
-    for row in Row::MIN {
-        prefetch(&node.bounds[row]);
-    }
-    prefetch(&node.links);
+/// What the walk has reached on one level: links to nodes, or at the bottom to pages.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Frontier {
+    /// Those that lie wholly inside the view.
+    pub(super) inside: List<u32>,
+    /// Those that some planes cut.
+    cut: List<u32>,
+    /// For each of `cut`, those planes. What lies below needs testing against no others.
+    planes: List<u32>,
 }
 
+impl Frontier {
+    #[inline(always)]
+    pub(super) fn start_at(&mut self, root: u32, planes: PlaneSet) {
+        self.clear();
+        self.cut.push(root);
+        self.planes.push(planes.0);
+    }
+
+    #[inline(always)]
+    pub(super) fn cut(&self) -> impl ExactSizeIterator<Item = (u32, PlaneSet)> + Clone {
+        self.cut
+            .iter()
+            .zip(&*self.planes)
+            .map(|(&link, &planes)| (link, PlaneSet(planes)))
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.inside.clear();
+        self.cut.clear();
+        self.planes.clear();
+    }
+}
+
+/// Replaces `to` with the children of `from` that may be seen.
 #[inline(always)]
 pub(super) fn descend<S: Simd>(
     simd: S,
-    nodes: &Arena<Node>,
+    nodes: &[Node],
     view: &View,
     from: &Frontier,
     to: &mut Frontier,
 ) {
-    let (cut, planes, whole) = (&*from.cut, &*from.planes, &*from.inside);
-    for &link in cut.iter().take(AHEAD) {
-        fetch(&nodes[link]);
-    }
-    for &link in whole {
-        prefetch(&nodes[link].links);
-    }
-    let inside_out = to.inside.spare((cut.len() + whole.len()) * FANOUT);
-    let cut_out = to.cut.spare(cut.len() * FANOUT);
-    let planes_out = to.planes.spare(cut.len() * FANOUT);
-    let (mut inside_len, mut cut_len) = (0, 0);
-    for (at, (&link, &planes)) in cut.iter().zip(planes).enumerate() {
-        if let Some(&link) = cut.get(at + AHEAD) {
-            fetch(&nodes[link]);
-        }
-        let node = &nodes[link];
-        let mut kept = mask32x8::splat(simd, true);
-        let zero = u32x8::splat(simd, 0);
-        let mut cutting = zero;
-        for number in PlaneSet(planes) {
-            let plane = view.plane(number);
-            kept &= is_inside::<S, f32x8<S>, FANOUT>(simd, plane, plane.best, &node.bounds, 0);
-            let clear = is_inside::<S, f32x8<S>, FANOUT>(simd, plane, plane.worst, &node.bounds, 0);
-            cutting = clear.select(cutting, cutting | (1 << number));
-        }
-        let whole = cutting.simd_eq(zero);
+    let cut_nodes = prefetched(
+        from.cut(),
+        AHEAD,
+        #[inline(always)]
+        |(link, _)| {
+            let node = &nodes[link as usize];
+            for row in Row::MIN {
+                prefetch(&node.bounds[row]);
+            }
+            prefetch(&node.links);
+        },
+    );
+    let inside_nodes = prefetched(
+        from.inside.iter(),
+        2 * AHEAD,
+        #[inline(always)]
+        |&link| prefetch(&nodes[link as usize].links),
+    );
+
+    to.clear();
+    let mut inside = to
+        .inside
+        .append((from.cut.len() + from.inside.len()) * FANOUT);
+    let mut cut = to.cut.append(from.cut.len() * FANOUT);
+    let mut cut_by = to.planes.append(from.cut.len() * FANOUT);
+
+    for (link, planes) in cut_nodes {
+        let node = &nodes[link as usize];
+        let (seen, cutting) = classify(simd, node, view, planes);
+        let is_whole = cutting.simd_eq(0);
         let links = u32x8::load_array_ref(simd, &node.links);
-        inside_len += store_chosen(links, kept & whole, &mut inside_out[inside_len..]);
-        store_chosen(cutting, kept & !whole, &mut planes_out[cut_len..]);
-        cut_len += store_chosen(links, kept & !whole, &mut cut_out[cut_len..]);
+        inside.push_lanes(links, seen & is_whole);
+        cut.push_lanes(links, seen & !is_whole);
+        cut_by.push_lanes(cutting, seen & !is_whole);
     }
-    for &link in whole {
-        let node = &nodes[link];
-        inside_out[inside_len..][..FANOUT].copy_from_slice(&node.links);
-        inside_len += node.len as usize;
+    for &link in inside_nodes {
+        let node = &nodes[link as usize];
+        *inside.window(node.len as usize) = node.links;
     }
-    to.inside.advance(inside_len);
-    to.cut.advance(cut_len);
-    to.planes.advance(cut_len);
+}
+
+/// For each child, whether it reaches inside all of `planes`, and which of them it sticks out of.
+#[inline(always)]
+fn classify<S: Simd>(
+    simd: S,
+    node: &Node,
+    view: &View,
+    planes: PlaneSet,
+) -> (mask32x8<S>, u32x8<S>) {
+    let mut seen = mask32x8::splat(simd, true);
+    let mut cutting = u32x8::splat(simd, 0);
+    for number in planes {
+        let plane = view.plane(number);
+        seen &= are_inside::<S, f32x8<S>, _>(simd, plane, &plane.best, &node.bounds, 0);
+        let is_clear = are_inside::<S, f32x8<S>, _>(simd, plane, &plane.worst, &node.bounds, 0);
+        cutting = is_clear.select(cutting, cutting | (1 << number));
+    }
+    (seen, cutting)
 }

@@ -1,125 +1,102 @@
-//! The bottom of the walk.
+//! The pages that planes cut: first by their sketches, then by the few exact boxes still in doubt.
 
-use fearless_simd::prelude::*;
-use linear_octree::layout::{Arena, BLOCK_SLOTS, PAGE_SLOTS, Page, PageLink};
+use fearless_simd::Simd;
+use linear_octree::layout::{PAGE_SLOTS, Padded, PageLink, Pages};
 
-use super::List;
-use super::plane_test::{store_chosen, survivors};
-use super::prefetch::prefetch;
-use super::walk::Frontier;
+use super::ids::Picks;
+use super::nodes::Frontier;
+use super::plane_test::reaches_inside;
+use super::prefetch::{prefetch, prefetch_both_ends, prefetched};
+use super::{List, sketch_test};
 use crate::View;
 use crate::view::PlaneSet;
 
-const AHEAD: usize = 8;
-const AHEAD_IDS: usize = 16;
+const AHEAD: usize = 24;
 
-#[inline(always)]
-fn blocks(link: PageLink) -> usize {
-    link.count().div_ceil(BLOCK_SLOTS)
+/// What the sketches say. No entry is empty.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sifted {
+    pub(super) inside: List<Picks>,
+    pub(super) doubtful: List<Doubt>,
+}
+
+/// Objects that lie too close to one of `planes` for the sketch to tell.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Doubt {
+    page: u32,
+    planes: PlaneSet,
+    slots: u64,
 }
 
 #[inline(always)]
-fn fetch_row<T>(row: &[T; PAGE_SLOTS], link: PageLink) {
-    let last = link.count() - 1;
-    for block in 0..4 {
-        prefetch(&row[(block * BLOCK_SLOTS).min(last)]);
+pub(super) fn sift<S: Simd>(simd: S, pages: &Pages, view: &View, from: &Frontier, to: &mut Sifted) {
+    to.inside.clear();
+    to.doubtful.clear();
+    let mut inside = to.inside.append(from.cut().len());
+    let mut doubtful = to.doubtful.append(from.cut().len());
+
+    let cut_pages = prefetched(
+        from.cut(),
+        AHEAD,
+        #[inline(always)]
+        |(link, planes)| {
+            let page = pages.get(PageLink(link).page());
+            prefetch(page.frame);
+            for number in planes {
+                for &row in &view.plane(number).best {
+                    prefetch(&page.sketch[row]);
+                }
+            }
+        },
+    );
+    for (link, planes) in cut_pages {
+        let (page, used) = (PageLink(link).page(), PageLink(link).slots());
+        let verdicts = sketch_test::sift(simd, pages.get(page), view, planes);
+        let slots = verdicts.inside & used;
+        inside.push_if(slots != 0, Picks { page, slots });
+        let slots = verdicts.doubtful & used;
+        doubtful.push_if(
+            slots != 0,
+            Doubt {
+                page,
+                planes,
+                slots,
+            },
+        );
     }
 }
 
 #[inline(always)]
-fn fetch(pages: &Arena<Page>, view: &View, link: u32, planes: u32) {
-    let link = PageLink(link);
-    let page = &pages[link.page()];
-    for number in PlaneSet(planes) {
-        for row in view.plane(number).best {
-            fetch_row(&page.bounds[row], link);
+pub(super) fn settle(pages: &Pages, view: &View, doubts: &[Doubt], out: &mut List<u32>) {
+    let mut out = out.append(doubts.len() * PAGE_SLOTS);
+    let doubts = prefetched(
+        doubts.iter(),
+        AHEAD,
+        #[inline(always)]
+        |doubt| {
+            // A page seldom has more than two in doubt.
+            let page = pages.get(doubt.page);
+            let [first, last] = super::ids::first_and_last(doubt.slots);
+            prefetch_both_ends(&page.boxes[first]);
+            prefetch_both_ends(&page.boxes[last]);
+            prefetch(&page.ids[first]);
+        },
+    );
+    for &Doubt {
+        page,
+        planes,
+        mut slots,
+    } in doubts
+    {
+        let page = pages.get(page);
+        while slots != 0 {
+            let slot = slots.trailing_zeros() as usize;
+            slots &= slots - 1;
+            let bounds = Padded::new(&page.boxes[slot]);
+            let is_seen = planes.fold(true, |seen, number| {
+                seen & reaches_inside(view.plane(number), &bounds)
+            });
+            out.push_if(is_seen, page.ids[slot]);
         }
     }
-    fetch_row(&page.ids, link);
-}
-
-#[inline(always)]
-fn test<S: Simd, const SLOTS: usize>(
-    simd: S,
-    view: &View,
-    page: &Page,
-    planes: u32,
-    spare: &mut [u32],
-) -> usize {
-    let lanes = S::u32s::LEN;
-    let kept = survivors(simd, view, PlaneSet(planes), &page.bounds, SLOTS);
-    let spare = &mut spare[..PAGE_SLOTS];
-    let mut len = 0;
-    for vector in 0..SLOTS / lanes {
-        let ids = S::u32s::from_slice(simd, &page.ids[vector * lanes..][..lanes]);
-        len += store_chosen(ids, kept[vector], &mut spare[len..]);
-    }
-    len
-}
-
-#[inline(always)]
-pub(super) fn collect<S: Simd>(
-    simd: S,
-    pages: &Arena<Page>,
-    view: &View,
-    from: &Frontier,
-    sorted: &mut Frontier,
-    out: &mut List,
-) {
-    let (cut, planes, whole) = (&*from.cut, &*from.planes, &*from.inside);
-    let shape = |link: u32, planes: u32| {
-        (blocks(PageLink(link)) - 1) | usize::from(planes & planes.wrapping_sub(1) != 0) << 2
-    };
-    let mut starts = [0usize; 9];
-    for (&l, &p) in cut.iter().zip(planes) {
-        starts[shape(l, p) + 1] += 1;
-    }
-    for i in 1..9 {
-        starts[i] += starts[i - 1];
-    }
-    let (sl, sp) = (sorted.cut.spare(cut.len()), sorted.planes.spare(cut.len()));
-    for (&l, &p) in cut.iter().zip(planes) {
-        let at = &mut starts[shape(l, p)];
-        sl[*at] = l;
-        sp[*at] = p;
-        *at += 1;
-    }
-    let (cut, planes) = (&*sl, &*sp);
-
-    let spare = out.spare((cut.len() + whole.len()) * PAGE_SLOTS);
-    let mut len = 0;
-    for (&link, &planes) in cut.iter().zip(planes).take(AHEAD) {
-        fetch(pages, view, link, planes);
-    }
-    for &link in whole.iter().take(AHEAD_IDS) {
-        fetch_row(&pages[PageLink(link).page()].ids, PageLink(link));
-    }
-    for (at, (&link, &set)) in cut.iter().zip(planes).enumerate() {
-        if let Some(&link) = cut.get(at + AHEAD) {
-            fetch(pages, view, link, planes[at + AHEAD]);
-        }
-        let link = PageLink(link);
-        let page = &pages[link.page()];
-        let spare = &mut spare[len..];
-        len += match blocks(link) {
-            1 => test::<S, 16>(simd, view, page, set, spare),
-            2 => test::<S, 32>(simd, view, page, set, spare),
-            3 => test::<S, 48>(simd, view, page, set, spare),
-            _ => test::<S, 64>(simd, view, page, set, spare),
-        };
-    }
-    for (at, &link) in whole.iter().enumerate() {
-        if let Some(&link) = whole.get(at + AHEAD_IDS) {
-            fetch_row(&pages[PageLink(link).page()].ids, PageLink(link));
-        }
-        let link = PageLink(link);
-        let ids = &pages[link.page()].ids;
-        let spare = &mut spare[len..][..PAGE_SLOTS];
-        let last = (link.count() - 1) / 16 * 16;
-        for block in 0..4 {
-            spare[block * 16..][..16].copy_from_slice(&ids[(block * 16).min(last)..][..16]);
-        }
-        len += link.count();
-    }
-    out.advance(len);
 }

@@ -1,20 +1,63 @@
-//! The crate's only `unsafe`: a hint to fetch a cache line, which stable Rust has no safe form of.
+//! Asking for memory before it is needed. This is the crate's only `unsafe`.
 #![allow(unsafe_code)]
+
+/// Yields `items`, having called `fetch` on each `ahead` items earlier.
+///
+/// The first fetches are made at once, so making the iterator early hides their latency too.
+#[inline(always)]
+pub(super) fn prefetched<I: Iterator + Clone>(
+    items: I,
+    ahead: usize,
+    fetch: impl Fn(I::Item),
+) -> impl Iterator<Item = I::Item> {
+    let mut lead = items.clone();
+    for item in lead.by_ref().take(ahead) {
+        fetch(item);
+    }
+    items.inspect(
+        #[inline(always)]
+        move |_| {
+            if let Some(item) = lead.next() {
+                fetch(item);
+            }
+        },
+    )
+}
 
 /// Starts to load the cache line that `item` begins in.
 #[inline(always)]
 pub(super) fn prefetch<T>(item: &T) {
-    let address = std::ptr::from_ref(item);
+    hint(std::ptr::from_ref(item).cast());
+}
+
+/// Starts to load a small item that may lie across two cache lines.
+#[inline(always)]
+pub(super) fn prefetch_both_ends<T>(item: &T) {
+    prefetch(item);
+    hint(
+        std::ptr::from_ref(item)
+            .cast::<u8>()
+            .wrapping_add(size_of::<T>() - 1),
+    );
+}
+
+/// Loads into the second-level cache, which can wait on more lines at once than the first.
+#[inline(always)]
+fn hint(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor writes.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(address.cast());
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: `prfm` is in the base instruction set, and neither faults nor writes.
     unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        std::arch::asm!(
+            "prfm pldl2keep, [{}]",
+            in(reg) address,
+            options(nostack, readonly, preserves_flags),
+        );
     }
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;

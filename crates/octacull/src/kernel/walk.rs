@@ -1,35 +1,27 @@
-//! The breadth-first walk.
+//! The walk: breadth first, so that each stage is a flat loop over a work list and can prefetch.
+//!
+//! ```text
+//! root -> nodes, level by level -+-> pages wholly inside -------------------------> copy ids
+//!                                +-> pages that planes cut -> sift -+-> inside ---> pick ids
+//!                                                                   +-> doubtful -> exact boxes
+//! ```
 
 use std::mem;
 
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 use linear_octree::layout::Layout;
 
-use super::{List, nodes, pages};
+use super::nodes::{self, Frontier};
+use super::pages::{self, Sifted};
+use super::{List, ids};
 use crate::View;
 
-/// What the walk has reached on one level: links to nodes, or at the bottom to pages.
+/// The work lists of one walk.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Frontier {
-    /// Those that lie wholly inside the view.
-    pub(super) inside: List,
-    /// Those that some planes cut.
-    pub(super) cut: List,
-    /// For each of `cut`, those planes.
-    pub(super) planes: List,
+pub(crate) struct Scratch {
+    frontiers: [Frontier; 2],
+    sifted: Sifted,
 }
-
-impl Frontier {
-    #[inline(always)]
-    fn clear(&mut self) {
-        self.inside.clear();
-        self.cut.clear();
-        self.planes.clear();
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Scratch([Frontier; 2]);
 
 #[inline(always)]
 pub(super) fn walk<S: Simd>(
@@ -37,17 +29,17 @@ pub(super) fn walk<S: Simd>(
     tree: Layout<'_>,
     view: &View,
     scratch: &mut Scratch,
-    out: &mut List,
+    out: &mut List<u32>,
 ) {
-    let [mut reached, mut next] = scratch.0.each_mut();
-    reached.clear();
-    reached.cut.push(tree.root);
-    reached.planes.push(view.all_planes().0);
+    let [mut reached, mut next] = scratch.frontiers.each_mut();
+    reached.start_at(tree.root, view.all_planes());
     for _ in 0..tree.height {
-        next.clear();
         nodes::descend(simd, tree.nodes, view, reached, next);
         mem::swap(&mut reached, &mut next);
     }
-    next.clear();
-    pages::collect(simd, tree.pages, view, reached, next, out);
+    let sifted = &mut scratch.sifted;
+    pages::sift(simd, tree.pages, view, reached, sifted);
+    ids::copy(tree.pages, &reached.inside, out);
+    ids::pick(simd, tree.pages, &sifted.inside, out);
+    pages::settle(tree.pages, view, &sifted.doubtful, out);
 }

@@ -92,6 +92,14 @@ impl View {
         &self.rounded[number as usize % MAX_PLANES]
     }
 
+    /// A frustum's six planes. Any that the view lacks exclude nothing.
+    #[inline(always)]
+    pub(crate) fn planes(&self) -> &[Plane; 6] {
+        self.rounded
+            .first_chunk()
+            .expect("there is room for a frustum")
+    }
+
     /// The test for the few boxes that f32 kernels cannot take.
     pub(crate) fn keeps_unbounded(&self, aabb: &Aabb) -> bool {
         self.exact[..self.len]

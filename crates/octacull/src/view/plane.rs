@@ -1,31 +1,32 @@
 //! Planes, rounded so that an f32 test never drops a box that touches them.
 //!
 //! With u = 2^-24, a kernel computes `(nx * px + ny * py) + nz * pz >= threshold`. Rounding the
-//! normal, the product and two sums moves each term by at most 4u of itself, and stored bounds lie
-//! 8u to 16u outward, which more than pays for that. The threshold is lowered by 6u of itself, and
-//! by what underflow can lose. A box thus gains at least 4u and at most 20u of each term.
+//! normal, the product and two sums moves each term by at most 4u of itself, and padded bounds lie
+//! 15u to 17u outward, which more than pays for that. The threshold is lowered by as much, and by
+//! what underflow can lose. A box thus gains at least 11u and at most 21u of each term.
 
 use std::array;
 
 use glam::{DVec3, DVec4};
 use linear_octree::Aabb;
-use linear_octree::layout::Row;
+use linear_octree::layout::{PADDING, Row};
 
-/// Half an ulp of 1 in f32.
-const U: f64 = f32::EPSILON as f64 / 2.0;
+use crate::kernel::Weights;
 
 /// Above the half-step that each of three products, and the threshold, can lose as subnormals.
 const UNDERFLOW: f64 = 4.0 * f32::from_bits(1) as f64;
 
 /// A plane as the kernels take it.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(crate) struct Plane {
     /// Points inward. Its magnitudes sum to 1/2, so no sum over a finite box overflows.
     pub(crate) normal: [f32; 3],
     /// A point is inside if its dot product with the normal is at least this. Never negative
     /// infinity, which a free slot would reach.
     pub(crate) threshold: f32,
+    /// The normal again, for sketches.
+    pub(crate) weights: Weights,
     /// The corner of a box that lies furthest inside.
     pub(crate) best: [Row; 3],
     /// The corner that lies furthest outside.
@@ -47,9 +48,16 @@ impl Plane {
         Self {
             normal,
             threshold,
+            weights: Weights::new(normal),
             best: corner(Row::MAX, Row::MIN),
             worst: corner(Row::MIN, Row::MAX),
         }
+    }
+
+    /// Rounds exactly as the vector kernels do.
+    #[inline(always)]
+    pub(crate) fn dot(&self, [x, y, z]: [f32; 3]) -> f32 {
+        x * self.normal[0] + y * self.normal[1] + z * self.normal[2]
     }
 }
 
@@ -70,7 +78,12 @@ fn round(exact: DVec4) -> ([f32; 3], f32) {
     // Sums stay within half of f32's range, so the clamp changes no verdict.
     let limit = f64::from(f32::MAX) * 0.75;
     let d = (exact.w / scale).clamp(-limit, limit);
-    (rounded, -(d + 6.0 * U * d.abs() + UNDERFLOW + lost) as f32)
+    (rounded, -(raise(d) + UNDERFLOW + lost) as f32)
+}
+
+/// Moves a term inward by the share that bounds are padded by.
+fn raise(term: f64) -> f64 {
+    term * (1.0 + f64::from(PADDING).copysign(term))
 }
 
 pub(super) fn excludes_nothing(exact: DVec4) -> bool {
@@ -88,13 +101,12 @@ pub(super) fn keeps_unbounded(exact: DVec4, aabb: &Aabb) -> bool {
         };
         exact[axis] * f64::from(best[axis])
     });
-    let raise = |term: f64| term * (1.0 + (8.0 * U).copysign(term));
     let distance: f64 = terms.chain([exact.w]).map(raise).sum();
     distance >= 0.0 || distance.is_nan()
 }
 
 /// Some of a view's planes, a bit for each; iterating gives their numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PlaneSet(pub(crate) u32);
 
 impl Iterator for PlaneSet {

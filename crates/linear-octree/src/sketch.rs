@@ -1,0 +1,109 @@
+//! A page's boxes at one byte a bound.
+//!
+//! A query waits on memory, not on arithmetic. So it reads these bytes, a quarter of the size of
+//! the floats, and turns to an exact box only where a byte is too coarse to decide.
+//!
+//! ```text
+//!   0                      128                     256    steps of the frame
+//!   |-----------------------+-----------------------|
+//!   |<-- min inset -->[   the box   ]<- max inset ->|
+//! ```
+
+use std::array;
+use std::ops::Index;
+
+use crate::padded::Padded;
+use crate::page::PAGE_SLOTS;
+use crate::rows::Row;
+
+/// The steps from a frame's centre to each of its faces.
+pub const HALF_STEPS: f32 = 128.0;
+
+/// A cube around a page's boxes, 256 steps a side.
+///
+/// With one step for all axes, a plane's weights are the same for every page.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// The cube's centre.
+    pub centre: [f32; 3],
+    /// Steps per unit of length. Finite and normal.
+    pub scale: f32,
+    /// No coordinate in the cube is more steps than this from zero: at most 2^28. It bounds the
+    /// rounding of any f32 sum over the page.
+    pub reach: f32,
+}
+
+impl Frame {
+    pub(crate) fn around(bounds: Padded) -> Self {
+        /// Keeps the scale finite for a page of points at the origin.
+        const LEAST_RADIUS: f32 = 1e-30;
+
+        let Padded { min, max } = bounds;
+        let centre: [f32; 3] = array::from_fn(|axis| 0.5 * min[axis] + 0.5 * max[axis]);
+        let radius = (0..3)
+            .map(|axis| (max[axis] - centre[axis]).max(centre[axis] - min[axis]))
+            .fold(LEAST_RADIUS, f32::max);
+        // Half a step to spare, so that rounding pushes no inset out of a byte.
+        let scale = (HALF_STEPS - 0.5) / radius;
+        let furthest = centre.map(f32::abs).into_iter().fold(0.0, f32::max);
+        Self {
+            centre,
+            scale,
+            reach: furthest * scale + HALF_STEPS,
+        }
+    }
+
+    /// The whole steps from each face of the cube in to the same face of a box that lies within it,
+    /// for its least corner and its greatest. Rounding moves each by less than 2^-14 of a step.
+    #[inline]
+    pub(crate) fn insets(&self, bounds: Padded) -> [[u8; 3]; 2] {
+        let steps = |corner: [f32; 3], axis: usize| (corner[axis] - self.centre[axis]) * self.scale;
+        [
+            array::from_fn(|axis| (HALF_STEPS + steps(bounds.min, axis)) as u8),
+            array::from_fn(|axis| (HALF_STEPS - steps(bounds.max, axis)) as u8),
+        ]
+    }
+}
+
+/// The lanes in a row of a [`Sketch`].
+pub const SKETCH_LANES: usize = PAGE_SLOTS / 2;
+
+/// The insets of a page's padded boxes in its frame, one cache line for each coordinate.
+///
+/// Lane `i` of a row holds slot `i` in its low byte and slot `i + 32` in its high byte, so a shift
+/// or a mask widens 32 slots in order. The bytes of free slots mean nothing.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub struct Sketch([[u16; SKETCH_LANES]; 6]);
+
+impl Sketch {
+    pub(crate) const BLANK: Self = Self([[0; SKETCH_LANES]; 6]);
+
+    #[inline]
+    pub(crate) fn set(&mut self, slot: usize, insets: [[u8; 3]; 2]) {
+        for (row, inset) in [Row::MIN, Row::MAX]
+            .as_flattened()
+            .iter()
+            .zip(insets.as_flattened())
+        {
+            let lane = &mut self.0[*row as usize][slot % SKETCH_LANES];
+            let mut bytes = lane.to_le_bytes();
+            bytes[slot / SKETCH_LANES] = *inset;
+            *lane = u16::from_le_bytes(bytes);
+        }
+    }
+
+    pub(crate) fn get(&self, slot: usize) -> [[u8; 3]; 2] {
+        let inset = |row: Row| self[row][slot % SKETCH_LANES].to_le_bytes()[slot / SKETCH_LANES];
+        [Row::MIN.map(inset), Row::MAX.map(inset)]
+    }
+}
+
+impl Index<Row> for Sketch {
+    type Output = [u16; SKETCH_LANES];
+
+    #[inline]
+    fn index(&self, row: Row) -> &Self::Output {
+        &self.0[row as usize]
+    }
+}
