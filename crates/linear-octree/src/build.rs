@@ -39,8 +39,10 @@ impl Octree {
     /// # Errors
     /// An id is repeated, or as [`Octree::from_boxes`].
     pub fn from_pairs(pairs: impl IntoIterator<Item = (u32, Aabb)>) -> Result<Self, Error> {
-        // One past the limit is enough to refuse an endless iterator.
-        let mut pairs: Vec<_> = pairs.into_iter().take(MAX_OBJECTS + 1).collect();
+        // One past the limit is enough to refuse an endless iterator that does not say so.
+        let pairs = pairs.into_iter();
+        check_count(pairs.size_hint().0)?;
+        let mut pairs: Vec<_> = pairs.take(MAX_OBJECTS + 1).collect();
         check_count(pairs.len())?;
         pairs.sort_unstable_by_key(|&(id, _)| id);
         let (ids, boxes): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();

@@ -73,10 +73,10 @@ impl Walk<'_> {
         ensure!(self.nodes.insert(index), "node {index} is linked twice");
         let (node, separators) = (&tree.nodes[at], &tree.separators[at]);
         let len = node.len as usize;
-        let least = if tree.nodes.len() == 1 {
-            0
-        } else {
-            MIN_NODE_LEN
+        let least = match (index == tree.root, height) {
+            (true, 1) => 0,
+            (true, _) => 2,
+            (false, _) => MIN_NODE_LEN,
         };
         ensure!(
             (least..=FANOUT).contains(&len),

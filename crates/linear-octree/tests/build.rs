@@ -1,0 +1,169 @@
+//! Every build is well-formed, and holds exactly what it was given.
+
+use std::collections::BTreeMap;
+
+use linear_octree::layout::{Layout, validate};
+use linear_octree::{Aabb, Error, Octree};
+use octacull_reference::scenes::{self, Scene};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+const SCENES: &[fn(usize, u64) -> Scene] = &[
+    scenes::uniform,
+    scenes::city,
+    scenes::giants,
+    scenes::coincident,
+    scenes::flat,
+    scenes::far_from_origin,
+    scenes::outliers,
+];
+
+fn aabbs(scene: Scene) -> Vec<Aabb> {
+    scene
+        .boxes
+        .iter()
+        .map(|bounds| Aabb::new(bounds.min, bounds.max))
+        .collect()
+}
+
+fn point(at: [f32; 3]) -> Aabb {
+    Aabb::new(at, at)
+}
+
+/// Builds and validates a tree, and returns its height and its bytes for each object.
+#[track_caller]
+fn measure(boxes: &[Aabb]) -> (u32, usize) {
+    let tree = Octree::from_boxes(boxes).unwrap();
+    assert!(
+        validate(&tree)
+            .unwrap()
+            .into_iter()
+            .eq((0..).zip(boxes.iter().copied()))
+    );
+    assert_eq!(
+        (tree.len(), tree.is_empty()),
+        (boxes.len(), boxes.is_empty())
+    );
+    (
+        Layout::of(&tree).height,
+        tree.heap_bytes().div_ceil(boxes.len().max(1)),
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 128,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn from_boxes(scene in select(SCENES), count in prop_oneof![0..140_usize, 0..5000_usize], seed: u64) {
+        measure(&aabbs(scene(count, seed)));
+    }
+
+    #[test]
+    fn from_pairs_in_any_order(scene in select(SCENES), count in 0..2000_usize, seed: u64, stride: u32) {
+        let ids = (0..).map(|index: u32| u32::MAX.wrapping_add(index.wrapping_mul(stride | 1)));
+        let pairs: Vec<_> = ids.zip(aabbs(scene(count, seed))).collect();
+        let tree = Octree::from_pairs(pairs.iter().copied())?;
+        let backwards = Octree::from_pairs(pairs.iter().copied().rev())?;
+        prop_assert_eq!(validate(&tree)?, BTreeMap::from_iter(pairs));
+        let [a, b] = [tree, backwards].map(|tree| format!("{:?}", Layout::of(&tree)));
+        prop_assert!(a == b, "the order of the pairs shows in the tree");
+    }
+
+    #[test]
+    fn from_any_bit_patterns(corners in prop::collection::vec(any::<[[u32; 2]; 3]>(), 0..400)) {
+        let number = |bits: u32| Some(f32::from_bits(bits)).filter(|x| !x.is_nan()).unwrap_or(0.0);
+        let aabb = |ends: &[[u32; 2]; 3]| {
+            let ends = ends.map(|ends| ends.map(number));
+            Aabb::new(ends.map(|[a, b]| a.min(b)), ends.map(|[a, b]| a.max(b)))
+        };
+        measure(&corners.iter().map(aabb).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn ordinary_scenes_take_at_most_60_bytes_an_object() {
+    for scene in [scenes::uniform, scenes::city, scenes::giants] {
+        for count in [10_000, 100_000] {
+            let (_, bytes) = measure(&aabbs(scene(count, 1)));
+            assert!(bytes <= 60, "{bytes} bytes at {count}");
+        }
+    }
+}
+
+#[test]
+fn no_arrangement_makes_a_tree_deep_or_large() {
+    let one_spot = vec![point([1.0, 1.0, -10.0]); 100_000];
+    let origin = vec![point([0.0; 3]); 100_000];
+    // Every octree cut peels off a single one of these.
+    let ladder = (0..100_000_u32).map(|n| {
+        let mut at = [(n / 60) as f32, 0.0, 0.0];
+        at[1 + n as usize % 2] = 0.5_f32.powi(n as i32 % 60 / 2);
+        point(at)
+    });
+    let every_binade = (0..100_000).map(|n| point([f32::from_bits(n * 21_000), 0.0, 0.0]));
+    for boxes in [one_spot, origin, ladder.collect(), every_binade.collect()] {
+        let (height, bytes) = measure(&boxes);
+        assert!(
+            height <= 7 && bytes <= 100,
+            "height {height}, {bytes} bytes"
+        );
+    }
+}
+
+#[test]
+fn a_bad_box_is_refused_with_its_id() {
+    let good = point([0.0; 3]);
+    for axis in 0..3 {
+        let with = |x: f32| std::array::from_fn(|at| if at == axis { x } else { 0.0 });
+        let cases: [(Aabb, fn(u32) -> Error); 4] = [
+            (Aabb::new(with(f32::NAN), with(1.0)), |id| {
+                Error::NotANumber { id }
+            }),
+            (Aabb::new(with(-1.0), with(f32::NAN)), |id| {
+                Error::NotANumber { id }
+            }),
+            (Aabb::new(with(1e-45), with(0.0)), |id| Error::Inverted {
+                id,
+            }),
+            (
+                Aabb::new(with(f32::INFINITY), with(f32::NEG_INFINITY)),
+                |id| Error::Inverted { id },
+            ),
+        ];
+        for (bad, error) in cases {
+            assert_eq!(Octree::from_boxes(&[good, good, bad]).err(), Some(error(2)));
+            assert_eq!(
+                Octree::from_pairs([(900, bad), (3, good)]).err(),
+                Some(error(900))
+            );
+            assert!(error(900).to_string().contains("id 900"));
+        }
+    }
+}
+
+#[test]
+fn a_repeated_id_is_refused_wherever_its_boxes_lie() {
+    let everything = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
+    for second in [point([0.0; 3]), point([-1e9; 3]), everything] {
+        let pairs = [(7, point([0.0; 3])), (1, point([1.0; 3])), (7, second)];
+        assert_eq!(
+            Octree::from_pairs(pairs).err(),
+            Some(Error::RepeatedId { id: 7 })
+        );
+    }
+}
+
+#[test]
+fn an_endless_iterator_is_refused_before_it_is_stored() {
+    let endless = std::iter::repeat((0, point([0.0; 3])));
+    assert_eq!(
+        Octree::from_pairs(endless).err(),
+        Some(Error::TooManyObjects)
+    );
+}

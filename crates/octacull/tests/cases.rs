@@ -1,0 +1,303 @@
+//! Small inputs of the kinds that break other engines, with answers worked out exactly.
+//!
+//! Each is tried in every pose that f32 can hold exactly, alone and among a crowd.
+
+mod support;
+
+use std::array;
+use std::f32::consts::FRAC_PI_2;
+
+use octacull::{Camera, Depth, View};
+use octacull_reference::{Bounds, scenes};
+use support::cull;
+
+const INF: f32 = f32::INFINITY;
+
+/// A turn or mirroring that maps axes onto axes, then a shift.
+#[derive(Clone, Copy, Debug)]
+struct Pose {
+    axes: [usize; 3],
+    signs: [f32; 3],
+    shift: [f32; 3],
+}
+
+impl Pose {
+    fn all() -> impl Iterator<Item = Self> {
+        let axes = [
+            [0, 1, 2],
+            [1, 2, 0],
+            [2, 0, 1],
+            [0, 2, 1],
+            [2, 1, 0],
+            [1, 0, 2],
+        ];
+        (0..48).map(move |n| Self {
+            axes: axes[n / 8],
+            signs: [1, 2, 4].map(|bit| if n & bit == 0 { 1.0 } else { -1.0 }),
+            shift: [[0.0; 3], [5.0, 5.0, 0.0], [-64.0, 3.0, 17.0]][n % 3],
+        })
+    }
+
+    fn turn(self, v: [f32; 3]) -> [f32; 3] {
+        array::from_fn(|axis| v[self.axes[axis]] * self.signs[axis])
+    }
+
+    fn place(self, bounds: Bounds) -> Bounds {
+        let [a, b] = [bounds.min, bounds.max].map(|corner| self.turn(corner));
+        Bounds {
+            min: array::from_fn(|axis| a[axis].min(b[axis]) + self.shift[axis]),
+            max: array::from_fn(|axis| a[axis].max(b[axis]) + self.shift[axis]),
+        }
+    }
+
+    fn camera(self, camera: Camera) -> View {
+        let (forward, up) = (self.turn([0.0, 0.0, -1.0]), self.turn([0.0, 1.0, 0.0]));
+        View::from_camera(&camera.looking_to(self.shift, forward, up)).unwrap()
+    }
+
+    /// In f64, where the shift rounds nothing.
+    fn matrix(self, rows: [[f32; 4]; 4], depth: Depth) -> View {
+        let rows = rows.map(|[x, y, z, w]| {
+            let normal = self.turn([x, y, z]).map(f64::from);
+            let moved: f64 = (0..3)
+                .map(|axis| normal[axis] * f64::from(self.shift[axis]))
+                .sum();
+            [normal[0], normal[1], normal[2], f64::from(w) - moved]
+        });
+        View::from_matrix_f64(array::from_fn(|at| rows[at % 4][at / 4]), depth).unwrap()
+    }
+}
+
+#[track_caller]
+fn check(view: impl Fn(Pose) -> View, visible: &[Bounds], culled: &[Bounds]) {
+    let crowd = scenes::flat(300, 1).boxes;
+    let count = (visible.len() + culled.len()) as u32;
+    for pose in Pose::all() {
+        for crowd in [&[][..], &crowd] {
+            let boxes: Vec<_> = [visible, culled, crowd]
+                .concat()
+                .into_iter()
+                .map(|b| pose.place(b))
+                .collect();
+            let kept = cull(&boxes, &view(pose))
+                .into_iter()
+                .filter(|&id| id < count);
+            assert_eq!(
+                Vec::from_iter(kept),
+                Vec::from_iter(0..visible.len() as u32),
+                "{pose:?}"
+            );
+        }
+    }
+}
+
+/// Looks down -Z with 90 degrees both ways, from 1 to 100.
+fn camera_a(pose: Pose) -> View {
+    pose.camera(Camera::perspective(FRAC_PI_2, 1.0, 1.0, 100.0))
+}
+
+fn cube(centre: [f32; 3], half_size: f32) -> Bounds {
+    Bounds::cube(centre, half_size)
+}
+
+fn point(at: [f32; 3]) -> Bounds {
+    cube(at, 0.0)
+}
+
+fn span(min: [f32; 3], max: [f32; 3]) -> Bounds {
+    Bounds { min, max }
+}
+
+#[test]
+fn reverse_z_with_no_far_plane() {
+    let rows = [
+        [1., 0., 0., 0.],
+        [0., 1., 0., 0.],
+        [0., 0., 0., 0.125],
+        [0., 0., -1., 0.],
+    ];
+    let visible = [cube([0.0, 0.0, -10.0], 1.0), cube([0.0, 0.0, -1e6], 1.0)];
+    let culled = [
+        cube([0.0, 0.0, 10.0], 1.0),
+        cube([0.0, 0.0, -0.0625], 0.03125),
+    ];
+    check(
+        |pose| pose.matrix(rows, Depth::ZeroToOne),
+        &visible,
+        &culled,
+    );
+    check(
+        |pose| pose.camera(Camera::perspective(FRAC_PI_2, 1.0, 0.125, INF)),
+        &visible,
+        &culled,
+    );
+}
+
+#[test]
+fn a_distant_far_plane_is_where_the_camera_or_the_matrix_puts_it() {
+    let [near, between, beyond] = [-8.38e5, -9e5, -1.001e6].map(|z| cube([0.0, 0.0, z], 10.0));
+    let camera = Camera::perspective(FRAC_PI_2, 1.0, 0.05, 1e6);
+    check(|pose| pose.camera(camera), &[near, between], &[beyond]);
+
+    // The same camera as an f32 OpenGL matrix, whose volume ends at 838,861.
+    let depth_row = [0.0, 0.0, -1.000_000_1, -0.100_000_01];
+    let rows = [
+        [1., 0., 0., 0.],
+        [0., 1., 0., 0.],
+        depth_row,
+        [0., 0., -1., 0.],
+    ];
+    check(
+        |pose| pose.matrix(rows, Depth::MinusOneToOne),
+        &[near],
+        &[between, beyond],
+    );
+}
+
+#[test]
+fn orthographic_with_a_negative_near() {
+    let rows = [
+        [0.125, 0., 0., 0.],
+        [0., 0.125, 0., 0.],
+        [0., 0., -1. / 64., 0.],
+        [0., 0., 0., 1.],
+    ];
+    let visible = [
+        cube([0.0, 0.0, 30.0], 1.0),
+        cube([0.0, 0.0, -30.0], 1.0),
+        point([8.0, -8.0, 64.0]),
+    ];
+    let culled = [cube([10.0, 0.0, -30.0], 1.0), cube([0.0, 0.0, 70.0], 1.0)];
+    check(
+        |pose| pose.matrix(rows, Depth::MinusOneToOne),
+        &visible,
+        &culled,
+    );
+    check(
+        |pose| pose.camera(Camera::orthographic(16.0, 16.0, -64.0, 64.0)),
+        &visible,
+        &culled,
+    );
+}
+
+#[test]
+fn an_oblique_near_plane() {
+    // Depth is zero on the plane y - z = 10.
+    let rows = [
+        [1., 0., 0., 0.],
+        [0., 1., 0., 0.],
+        [0., 0.25, -0.25, -2.5],
+        [0., 0., -1., 0.],
+    ];
+    let visible = [
+        point([0.0, 4.0, -6.0]),
+        point([0.0, -10.0, -20.0]),
+        point([0.0, 0.0, -1e5]),
+    ];
+    let culled = [point([0.0, 3.0, -6.0]), point([0.0, -11.0, -20.0])];
+    check(
+        |pose| pose.matrix(rows, Depth::ZeroToOne),
+        &visible,
+        &culled,
+    );
+}
+
+#[test]
+fn boxes_with_no_extent() {
+    let visible = [
+        point([0.0, 0.0, -5.0]),
+        point([5.0, 0.0, -5.0]),
+        point([0.0, 0.0, -1.0]),
+        point([100.0, -100.0, -100.0]),
+        span([0.0, 0.0, -6.0], [0.0, 0.0, -5.0]),
+    ];
+    check(
+        camera_a,
+        &visible,
+        &[point([5.001, 0.0, -5.0]), point([0.0, 0.0, -100.001])],
+    );
+}
+
+#[test]
+fn infinite_boxes() {
+    let floor = span([-INF, -2.0, -INF], [INF, -1.0, INF]);
+    let wall_at_far = span([-INF, -INF, -101.0], [INF, INF, -100.0]);
+    let huge = span([f32::MIN; 3], [f32::MAX; 3]);
+    let all = Bounds::EVERYTHING;
+    let behind = span([-INF, -INF, 0.0], [INF; 3]);
+    let beside = span([50.0, 0.0, -10.0], [INF, 1.0, -9.0]);
+    check(
+        camera_a,
+        &[all, all, all, floor, wall_at_far, huge],
+        &[behind, beside],
+    );
+}
+
+#[test]
+fn big_boxes_with_no_corner_in_view() {
+    let visible = [
+        span([-200.0, -1.0, -11.0], [200.0, 1.0, -10.0]),
+        cube([0.0; 3], 1000.0),
+    ];
+    check(camera_a, &visible, &[]);
+}
+
+#[test]
+fn a_box_whose_centre_is_far_out_of_view() {
+    check(
+        camera_a,
+        &[span([4.0, 0.0, -8.0], [36.0, 1.0, -7.0])],
+        &[cube([20.0, 0.5, -7.5], 0.5)],
+    );
+}
+
+#[test]
+fn an_outlier_loosens_nothing_for_the_rest() {
+    for far in [1e7, 1e30] {
+        let culled = [point([far, 0.0, -5.0]), point([5.001, 0.0, -5.0])];
+        check(camera_a, &[point([5.0, 0.0, -5.0])], &culled);
+    }
+}
+
+#[test]
+fn down_to_nothing() {
+    let seen = [cube([0.0, 0.0, -10.0], 1.0); 2];
+    for count in [2, 1, 0] {
+        check(camera_a, &seen[..count], &[]);
+    }
+}
+
+#[test]
+fn a_hundred_thousand_on_one_spot() {
+    let view = camera_a(Pose::all().next().unwrap());
+    for (x, kept) in [(1.0, 100_000), (10.0, 100_000), (10.001, 0)] {
+        assert!(
+            cull(&vec![point([x, 1.0, -10.0]); 100_000], &view)
+                .into_iter()
+                .eq(0..kept)
+        );
+    }
+}
+
+/// No term of the plane's equation is large here, so no relative slack helps.
+#[test]
+fn the_origin_touches_a_near_or_far_plane_seen_from_a_slant() {
+    let quadruples = [
+        ([3.0, 4.0, 0.0], 5.0),
+        ([2.0, -3.0, 6.0], 7.0),
+        ([-1.0, 4.0, 8.0], 9.0),
+    ];
+    for pose in Pose::all() {
+        for ((direction, length), times) in quadruples.into_iter().zip([1.0, 11.0, 1001.0]) {
+            let (forward, distance) = (pose.turn(direction), length * times);
+            for (near, far) in [(distance, 2.0 * distance), (0.5, distance)] {
+                let camera = Camera::perspective(1.0, 1.0, near, far);
+                let camera = camera.looking_to(forward.map(|x| -x * times), forward, [1.0; 3]);
+                assert_eq!(
+                    cull(&[point([0.0; 3])], &View::from_camera(&camera).unwrap()),
+                    [0]
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The calls around the kernels: ids, reuse, several views, threads and SIMD levels.
+
+mod support;
+
+use octacull::{Aabb, BoxList, Culler, Depth, IndexError, Octree, SimdError, SimdLevel, View};
+use octacull_reference::{oracle, scenes};
+use support::{aabbs, view_of};
+
+fn city(count: usize) -> (Vec<Aabb>, Vec<View>) {
+    let scene = scenes::city(count, 1);
+    (
+        aabbs(&scene.boxes),
+        scene.cameras.iter().map(view_of).collect(),
+    )
+}
+
+/// Each view by a culler that has never been used.
+fn one_by_one(tree: &Octree, views: &[View]) -> Vec<Vec<u32>> {
+    views
+        .iter()
+        .map(|view| Culler::new().cull(tree, view).to_vec())
+        .collect()
+}
+
+fn to_vecs(results: &[octacull::Visible]) -> Vec<Vec<u32>> {
+    results.iter().map(|visible| visible.to_vec()).collect()
+}
+
+#[test]
+fn the_callers_ids_come_back() {
+    let scene = scenes::outliers(2000, 1);
+    let id_of = |index: u32| index.wrapping_mul(0x9e37_79b9) ^ u32::MAX;
+    let tree = Octree::from_pairs((0..).map(id_of).zip(aabbs(&scene.boxes))).unwrap();
+    for camera in &scene.cameras {
+        let index_of = |id: &u32| (0..2000).find(|&index| id_of(index) == *id).unwrap();
+        let indexes: Vec<_> = Culler::new()
+            .cull(&tree, &view_of(camera))
+            .iter()
+            .map(index_of)
+            .collect();
+        assert_eq!(
+            oracle::check(&scene.boxes, &camera.planes(), &indexes),
+            Ok(())
+        );
+    }
+}
+
+#[test]
+fn a_culler_remembers_nothing_of_earlier_calls() {
+    let mut culler = Culler::new();
+    for (boxes, views) in [(20_000, 64), (50, 3), (0, 2), (3000, 0), (3000, 9)] {
+        let (boxes, all_views) = city(boxes);
+        let (tree, views) = (Octree::from_boxes(&boxes).unwrap(), &all_views[..views]);
+        assert!(to_vecs(culler.cull_views(&tree, views)) == one_by_one(&tree, views));
+    }
+}
+
+#[cfg(feature = "rayon")]
+#[test]
+fn the_thread_count_changes_nothing() {
+    let (boxes, views) = city(100_000);
+    let (tree, list) = (
+        Octree::from_boxes(&boxes).unwrap(),
+        BoxList::from_boxes(&boxes).unwrap(),
+    );
+    let mut culler = Culler::new();
+    let expected = [
+        one_by_one(&tree, &views),
+        to_vecs(culler.cull_views(&list, &views[..8])),
+    ];
+    for threads in [1, 2, 7] {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| {
+            assert!(to_vecs(culler.par_cull_views(&tree, &views)) == expected[0]);
+            assert!(to_vecs(culler.par_cull_views(&list, &views[..8])) == expected[1]);
+            assert!(culler.par_cull_views(&tree, &[]).is_empty());
+        });
+    }
+}
+
+#[test]
+fn plain_calls_finish_while_the_global_pool_is_busy() {
+    use std::sync::{Arc, Barrier, mpsc};
+
+    let barrier = Arc::new(Barrier::new(rayon::current_num_threads() + 1));
+    let in_pool = Arc::clone(&barrier);
+    rayon::spawn_broadcast(move |_| (0..2).for_each(|_| _ = in_pool.wait()));
+    barrier.wait();
+
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let (boxes, views) = city(100_000);
+        let tree = Octree::from_boxes(&boxes).unwrap();
+        sender.send(Culler::new().cull_views(&tree, &views).len())
+    });
+    // The timeout only turns a deadlock into a failure.
+    assert_eq!(
+        receiver.recv_timeout(std::time::Duration::from_secs(120)),
+        Ok(64)
+    );
+    barrier.wait();
+}
+
+#[test]
+fn a_list_is_refilled_whole_or_not_at_all() {
+    let identity = std::array::from_fn(|at| f32::from(at % 5 == 0));
+    let view = View::from_matrix(identity, Depth::ZeroToOne).unwrap();
+    let [seen, unseen] = [0.0, 9.0].map(|x| Aabb::new([x; 3], [x + 1.0; 3]));
+    let everything = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
+    let mut culler = Culler::new();
+
+    let mut list = BoxList::from_boxes(&[seen, everything, seen, seen]).unwrap();
+    list.refill(&[unseen, seen]).unwrap();
+    assert_eq!(culler.cull(&list, &view)[..], [1]);
+
+    let nan = Aabb::new([0.0, f32::NAN, 0.0], [1.0; 3]);
+    assert_eq!(
+        list.refill(&[seen, seen, nan]),
+        Err(IndexError::NotANumber { id: 2 })
+    );
+    let inverted = Aabb::new([1.0; 3], [0.0; 3]);
+    assert_eq!(
+        list.refill(&[inverted]),
+        Err(IndexError::Inverted { id: 0 })
+    );
+    assert_eq!((list.len(), &culler.cull(&list, &view)[..]), (2, &[1][..]));
+}
+
+#[test]
+fn a_simd_level_is_granted_as_asked_or_refused() {
+    let supported: Vec<_> = SimdLevel::supported().collect();
+    assert_eq!(supported.first(), Some(&SimdLevel::Scalar));
+    assert_eq!(supported.last(), Some(&Culler::new().simd_level()));
+    for &level in SimdLevel::ALL {
+        let expected = supported
+            .contains(&level)
+            .then_some(level)
+            .ok_or(SimdError::Unsupported(level));
+        assert_eq!(
+            Culler::with_simd_level(level).map(|culler| culler.simd_level()),
+            expected
+        );
+        assert_eq!(level.to_string().parse(), Ok(level));
+    }
+    assert!(supported.len() < SimdLevel::ALL.len());
+    let message = "mmx\x1b".parse::<SimdLevel>().unwrap_err().to_string();
+    assert!(
+        message.contains(r#""mmx\u{1b}""#) && message.contains("sse4.2, avx2"),
+        "{message}"
+    );
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_processor_with_avx2_gets_at_least_that() {
+    let is_wide = matches!(SimdLevel::best(), SimdLevel::Avx2 | SimdLevel::Avx512);
+    assert_eq!(
+        is_wide,
+        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
+    );
+}

@@ -1,0 +1,136 @@
+//! What is no view at all is refused by name; what is merely extreme is not.
+
+use std::f32::consts::PI;
+
+use octacull::{Camera, Depth, View, ViewError};
+
+const NAN: f32 = f32::NAN;
+const INF: f32 = f32::INFINITY;
+
+fn diagonal(values: [f64; 4]) -> [f64; 16] {
+    std::array::from_fn(|at| if at % 5 == 0 { values[at / 5] } else { 0.0 })
+}
+
+#[test]
+fn a_bad_camera_is_an_error_that_says_which_part() {
+    let lens = Camera::perspective(1.0, 1.0, 1.0, 100.0);
+    let [origin, x, y] = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let cases = [
+        (
+            lens.looking_to([0.0, NAN, 0.0], x, y),
+            "the eye is NaN or infinite",
+        ),
+        (
+            lens.looking_to(origin, [INF, 0.0, 0.0], y),
+            "the forward direction is NaN",
+        ),
+        (
+            lens.looking_to(origin, x, [NAN; 3]),
+            "the up direction is NaN",
+        ),
+        (
+            lens.looking_to(origin, origin, y),
+            "the forward direction is zero",
+        ),
+        (
+            lens.looking_to(origin, x, origin),
+            "the up direction is zero or lies along",
+        ),
+        (
+            lens.looking_to(origin, [1.0, 2.0, 3.0], [-2.0, -4.0, -6.0]),
+            "lies along",
+        ),
+        (
+            Camera::perspective(NAN, 1.0, 1.0, 2.0),
+            "the field of view is NaN",
+        ),
+        (
+            Camera::perspective(0.0, 1.0, 1.0, 2.0),
+            "between 0 and 180 degrees",
+        ),
+        (
+            Camera::perspective(PI, 1.0, 1.0, 2.0),
+            "between 0 and 180 degrees",
+        ),
+        (Camera::perspective(60.0, 1.0, 1.0, 2.0), "radians"),
+        (
+            Camera::perspective(1.0, 0.0, 1.0, 2.0),
+            "the aspect ratio must be above zero",
+        ),
+        (
+            Camera::perspective(1.0, INF, 1.0, 2.0),
+            "the aspect ratio is NaN or infinite",
+        ),
+        (
+            Camera::perspective(1.0, 1.0, NAN, 2.0),
+            "the near distance is NaN",
+        ),
+        (
+            Camera::perspective(1.0, 1.0, 1.0, NAN),
+            "the far distance is NaN",
+        ),
+        (
+            Camera::perspective(1.0, 1.0, -1.0, 2.0),
+            "must not be negative",
+        ),
+        (
+            Camera::perspective(1.0, 1.0, 2.0, 2.0),
+            "less than the far distance",
+        ),
+        (
+            Camera::orthographic(1.0, 1.0, 0.0, -INF),
+            "less than the far distance",
+        ),
+        (
+            Camera::orthographic(-1.0, 1.0, 0.0, 1.0),
+            "the width must be above zero",
+        ),
+        (
+            Camera::orthographic(1.0, NAN, 0.0, 1.0),
+            "the height is NaN",
+        ),
+    ];
+    for (camera, expected) in cases {
+        let message = View::from_camera(&camera).expect_err(expected).to_string();
+        assert!(message.contains(expected), "{message:?} lacks {expected:?}");
+    }
+}
+
+#[test]
+fn an_extreme_camera_is_a_camera() {
+    let lens = Camera::perspective(1e-6, 1e6, 0.0, INF);
+    for camera in [
+        lens.looking_to([f32::MAX; 3], [1e-45, 0.0, 0.0], [0.0, 1e-45, 0.0]),
+        lens.looking_to([0.0; 3], [0.0, -1.0, 1e-20], [0.0, f32::MAX, 0.0]),
+        Camera::orthographic(f32::MAX, 1e-45, f32::MIN, INF),
+    ] {
+        assert_eq!(View::from_camera(&camera).err(), None, "{camera:?}");
+    }
+}
+
+#[test]
+fn a_matrix_with_a_nan_or_an_infinity_is_an_error() {
+    for (at, bad) in [(0, f64::NAN), (7, f64::INFINITY), (15, f64::NEG_INFINITY)] {
+        let mut matrix = diagonal([1.0; 4]);
+        matrix[at] = bad;
+        let error = View::from_matrix_f64(matrix, Depth::ZeroToOne).unwrap_err();
+        assert_eq!(error.to_string(), "the matrix is NaN or infinite");
+    }
+}
+
+#[test]
+fn singularity_does_not_depend_on_scale() {
+    let error = |matrix| View::from_matrix_f64(matrix, Depth::ZeroToOne).err();
+    for scale in [1e-300, 1e-9, 0.1, 1.0, 1e300] {
+        let ramp = std::array::from_fn(|at| (at + 1) as f64 * scale);
+        for singular in [ramp, diagonal([scale, scale, 0.0, scale]), [0.0; 16]] {
+            assert_eq!(
+                error(singular),
+                Some(ViewError::SingularMatrix),
+                "{singular:?}"
+            );
+        }
+        assert_eq!(error(diagonal([scale; 4])), None);
+        assert_eq!(error(diagonal([scale, scale, scale, 1.0])), None);
+    }
+}
