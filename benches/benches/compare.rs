@@ -10,9 +10,15 @@ use octacull_benches::race::{self, Entry, Team};
 use octacull_benches::workload::{self, WORKLOADS, Workload};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let words: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let words: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| word != "--bench")
+        .collect();
     let is_chosen = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
-    let chosen: Vec<_> = WORKLOADS.iter().filter(|workload| is_chosen(workload.name)).collect();
+    let chosen: Vec<_> = WORKLOADS
+        .iter()
+        .filter(|workload| is_chosen(workload.name))
+        .collect();
     if chosen.is_empty() {
         return Err(format!("the workloads are {}", WORKLOADS.map(|w| w.name).join(", ")).into());
     }
@@ -24,7 +30,11 @@ fn compare(workload: &Workload) -> Result<(), Box<dyn std::error::Error>> {
     let bytes = Octree::from_boxes(&workload::boxes(&scene))?.heap_bytes();
     let mut entries = race::entries(&scene);
     let visible = race::check(&scene, &mut entries)?;
-    let rounds = if scene.boxes.len() < 1_000_000 { 101 } else { 15 };
+    let rounds = if scene.boxes.len() < 1_000_000 {
+        101
+    } else {
+        15
+    };
     race::run(&mut entries, scene.cameras.len(), rounds);
 
     println!(
@@ -37,9 +47,14 @@ fn compare(workload: &Workload) -> Result<(), Box<dyn std::error::Error>> {
     for entry in &entries {
         let time = entry.median();
         let micros = time.as_secs_f64() * 1e6;
-        println!("  {:<20}{micros:>10.2} us{:>9.2}x", entry.name, time.div_duration_f64(ours));
+        println!(
+            "  {:<20}{micros:>10.2} us{:>9.2}x",
+            entry.name,
+            time.div_duration_f64(ours)
+        );
     }
-    let [parry, flat, scalar] = [Team::Parry, Team::FlatScan, Team::ScalarLoop].map(|team| best(&entries, team));
+    let [parry, flat, scalar] =
+        [Team::Parry, Team::FlatScan, Team::ScalarLoop].map(|team| best(&entries, team));
     println!(
         "  octacull is {:.1}x parry3d and {:.1}x the flat scan, which is {:.1}x the scalar loop",
         parry.div_duration_f64(ours),
@@ -50,6 +65,9 @@ fn compare(workload: &Workload) -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn best(entries: &[Entry], team: Team) -> Duration {
-    let times = entries.iter().filter(|entry| entry.team == team).map(Entry::median);
+    let times = entries
+        .iter()
+        .filter(|entry| entry.team == team)
+        .map(Entry::median);
     times.min().expect("the team always enters")
 }

@@ -28,7 +28,9 @@ fn main() {
             });
         }
         let culler = &mut Culler::new();
-        group.bench_function("cull list", |bencher| bencher.iter(|| pass(culler, &list, &views)));
+        group.bench_function("cull list", |bencher| {
+            bencher.iter(|| pass(culler, &list, &views))
+        });
         group.bench_function("cull_views", |bencher| {
             bencher.iter(|| _ = black_box(culler.cull_views(&tree, &views)));
         });
@@ -37,8 +39,12 @@ fn main() {
         });
 
         group.throughput(Throughput::Elements(boxes.len() as u64));
-        group.bench_function("build tree", |bencher| bencher.iter(|| Octree::from_boxes(&boxes)));
-        group.bench_function("refill list", |bencher| bencher.iter(|| list.refill(&boxes)));
+        group.bench_function("build tree", |bencher| {
+            bencher.iter(|| Octree::from_boxes(&boxes))
+        });
+        group.bench_function("refill list", |bencher| {
+            bencher.iter(|| list.refill(&boxes))
+        });
         group.finish();
     }
     criterion.final_summary();

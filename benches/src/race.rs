@@ -43,7 +43,12 @@ pub struct Entry {
 
 impl Entry {
     fn new(team: Team, name: impl Into<String>, contender: impl Contender + 'static) -> Self {
-        Self { team, name: name.into(), contender: Box::new(contender), times: Vec::new() }
+        Self {
+            team,
+            name: name.into(),
+            contender: Box::new(contender),
+            times: Vec::new(),
+        }
     }
 
     /// The median over the rounds of the mean time for a view.
@@ -67,7 +72,8 @@ pub fn entries(scene: &Scene) -> Vec<Entry> {
     let boxes = workload::boxes(scene);
     let mut cullers = vec![(Team::Octree, Culler::new())];
     if SimdLevel::best() != SimdLevel::Avx2 {
-        cullers.extend(Culler::with_simd_level(SimdLevel::Avx2).map(|avx2| (Team::OctreeAvx2, avx2)));
+        cullers
+            .extend(Culler::with_simd_level(SimdLevel::Avx2).map(|avx2| (Team::OctreeAvx2, avx2)));
     }
     let mut entries = Vec::new();
     for (team, culler) in cullers {
@@ -75,13 +81,29 @@ pub fn entries(scene: &Scene) -> Vec<Entry> {
         let tree = Octree::from_boxes(&boxes).expect("the scene is sound");
         let list = BoxList::from_boxes(&boxes).expect("the scene is sound");
         entries.extend([
-            Entry::new(team, format!("octacull, {level}"), Ours::new(scene, tree, culler.clone())),
-            Entry::new(Team::FlatScan, format!("flat scan, {level}"), Ours::new(scene, list, culler)),
+            Entry::new(
+                team,
+                format!("octacull, {level}"),
+                Ours::new(scene, tree, culler.clone()),
+            ),
+            Entry::new(
+                Team::FlatScan,
+                format!("flat scan, {level}"),
+                Ours::new(scene, list, culler),
+            ),
         ]);
     }
     entries.extend([
-        Entry::new(Team::Parry, "parry3d, binned", Parry::new(scene, Strategy::Binned)),
-        Entry::new(Team::Parry, "parry3d, PLOC", Parry::new(scene, Strategy::Ploc)),
+        Entry::new(
+            Team::Parry,
+            "parry3d, binned",
+            Parry::new(scene, Strategy::Binned),
+        ),
+        Entry::new(
+            Team::Parry,
+            "parry3d, PLOC",
+            Parry::new(scene, Strategy::Ploc),
+        ),
         Entry::new(Team::ScalarLoop, "scalar loop", ScalarLoop::new(scene)),
         Entry::new(Team::Floor, "floor", Floor::new(scene)),
     ]);
@@ -93,28 +115,47 @@ pub fn entries(scene: &Scene) -> Vec<Entry> {
 /// # Errors
 /// An entry repeats an id, or is wrong about a box that is not close to a plane.
 pub fn check(scene: &Scene, entries: &mut [Entry]) -> Result<usize, String> {
-    let floor = entries.iter().position(|entry| entry.team == Team::Floor).ok_or("no floor")?;
+    let floor = entries
+        .iter()
+        .position(|entry| entry.team == Team::Floor)
+        .ok_or("no floor")?;
     let mut total = 0;
     for (number, camera) in scene.cameras.iter().enumerate() {
-        let expected: HashSet<u32> = entries[floor].contender.cull(number).iter().copied().collect();
+        let expected: HashSet<u32> = entries[floor]
+            .contender
+            .cull(number)
+            .iter()
+            .copied()
+            .collect();
         total += expected.len();
         let moved_by = |step: f64| -> Vec<_> {
-            camera.planes().into_iter().map(|[x, y, z, d]| [x, y, z, d + step]).collect()
+            camera
+                .planes()
+                .into_iter()
+                .map(|[x, y, z, d]| [x, y, z, d + step])
+                .collect()
         };
         let volumes = [moved_by(-LEEWAY), moved_by(LEEWAY)];
         let is_clear_cut = |id: &&u32| {
             let bounds = &scene.boxes[**id as usize];
-            let [inner, outer] = volumes.each_ref().map(|planes| oracle::judge(bounds, planes));
+            let [inner, outer] = volumes
+                .each_ref()
+                .map(|planes| oracle::judge(bounds, planes));
             inner == Verdict::Visible || outer != Verdict::Visible
         };
-        for Entry { name, contender, .. } in &mut *entries {
+        for Entry {
+            name, contender, ..
+        } in &mut *entries
+        {
             let ids = contender.cull(number);
             let found: HashSet<u32> = ids.iter().copied().collect();
             if found.len() != ids.len() {
                 return Err(format!("{name} repeats an id for camera {number}"));
             }
             if let Some(id) = found.symmetric_difference(&expected).find(is_clear_cut) {
-                return Err(format!("{name} is wrong about box {id} for camera {number}"));
+                return Err(format!(
+                    "{name} is wrong about box {id} for camera {number}"
+                ));
             }
         }
     }
@@ -146,7 +187,11 @@ mod tests {
 
     #[test]
     fn all_contenders_agree() {
-        for scene in [scenes::uniform(3000, 2), scenes::city(3000, 2), scenes::giants(3000, 2)] {
+        for scene in [
+            scenes::uniform(3000, 2),
+            scenes::city(3000, 2),
+            scenes::giants(3000, 2),
+        ] {
             assert!(check(&scene, &mut entries(&scene)).unwrap() > 50);
         }
     }
@@ -155,7 +200,15 @@ mod tests {
     fn a_wrong_contender_is_caught() {
         let scene = scenes::uniform(3000, 2);
         let mut entries = entries(&scene);
-        entries.push(Entry::new(Team::ScalarLoop, "myopic", ScalarLoop::new(&scene.clone().narrow())));
-        assert!(check(&scene, &mut entries).unwrap_err().starts_with("myopic is wrong"));
+        entries.push(Entry::new(
+            Team::ScalarLoop,
+            "myopic",
+            ScalarLoop::new(&scene.clone().narrow()),
+        ));
+        assert!(
+            check(&scene, &mut entries)
+                .unwrap_err()
+                .starts_with("myopic is wrong")
+        );
     }
 }

@@ -14,8 +14,12 @@ impl Floor {
     /// Takes the answers from the f64 oracle.
     #[must_use]
     pub fn new(scene: &Scene) -> Self {
-        let answer = |camera: &octacull_reference::Camera| oracle::visible(&scene.boxes, &camera.planes());
-        Self { answers: scene.cameras.iter().map(answer).collect(), visible: Vec::new() }
+        let answer =
+            |camera: &octacull_reference::Camera| oracle::visible(&scene.boxes, &camera.planes());
+        Self {
+            answers: scene.cameras.iter().map(answer).collect(),
+            visible: Vec::new(),
+        }
     }
 }
 

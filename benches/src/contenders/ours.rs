@@ -15,7 +15,11 @@ pub struct Ours<B> {
 impl<B: Cullable> Ours<B> {
     /// `boxes` must be the scene's.
     pub fn new(scene: &Scene, boxes: B, culler: Culler) -> Self {
-        Self { boxes, views: workload::views(scene), culler }
+        Self {
+            boxes,
+            views: workload::views(scene),
+            culler,
+        }
     }
 }
 

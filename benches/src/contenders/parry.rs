@@ -1,10 +1,10 @@
 //! parry3d's BVH. It has no frustum query, so it is given the best box test that we can write.
 #![allow(unsafe_code)]
 
+use octacull_reference::scenes::Scene;
 use parry3d::bounding_volume::Aabb;
 pub use parry3d::partitioning::BvhBuildStrategy as Strategy;
 use parry3d::partitioning::{Bvh, BvhNode, TraversalAction};
-use octacull_reference::scenes::Scene;
 
 use super::Contender;
 use crate::workload;
@@ -21,10 +21,16 @@ impl Parry {
     /// Builds the BVH.
     #[must_use]
     pub fn new(scene: &Scene, strategy: Strategy) -> Self {
-        let leaves = scene.boxes.iter().map(|bounds| Aabb::new(bounds.min.into(), bounds.max.into()));
+        let leaves = scene
+            .boxes
+            .iter()
+            .map(|bounds| Aabb::new(bounds.min.into(), bounds.max.into()));
         Self {
             bvh: Bvh::from_iter(strategy, leaves.enumerate()),
-            frusta: workload::frusta(scene).into_iter().map(Frustum::new).collect(),
+            frusta: workload::frusta(scene)
+                .into_iter()
+                .map(Frustum::new)
+                .collect(),
             visible: Vec::new(),
         }
     }
@@ -75,7 +81,9 @@ impl Frustum {
                     + self.of_min[axis][lane] * node.mins()[axis];
             }
         }
-        distances.iter().fold(true, |inside, &distance| inside & (distance >= 0.0))
+        distances
+            .iter()
+            .fold(true, |inside, &distance| inside & (distance >= 0.0))
     }
 }
 
@@ -101,7 +109,11 @@ fn traverse_avx2(bvh: &Bvh, frustum: &Frustum, visible: &mut Vec<u32>) {
     };
 
     let load = |[a, b, c, d, e, f, g, h]: [f32; 8]| _mm256_setr_ps(a, b, c, d, e, f, g, h);
-    let (of_max, of_min, d) = (frustum.of_max.map(load), frustum.of_min.map(load), load(frustum.d));
+    let (of_max, of_min, d) = (
+        frustum.of_max.map(load),
+        frustum.of_min.map(load),
+        load(frustum.d),
+    );
     traverse(bvh, visible, |node| {
         let (min, max) = (node.mins(), node.maxs());
         let high = _mm256_fmadd_ps(of_max[0], _mm256_set1_ps(max.x), d);

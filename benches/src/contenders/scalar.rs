@@ -17,9 +17,14 @@ impl ScalarLoop {
     /// Copies the scene.
     #[must_use]
     pub fn new(scene: &Scene) -> Self {
-        let corners = scene.boxes.iter().map(|bounds| [bounds.min, bounds.max].map(Vec3A::from));
+        let corners = scene
+            .boxes
+            .iter()
+            .map(|bounds| [bounds.min, bounds.max].map(Vec3A::from));
         Self {
-            boxes: corners.map(|[min, max]| ((min + max) / 2.0, (max - min) / 2.0)).collect(),
+            boxes: corners
+                .map(|[min, max]| ((min + max) / 2.0, (max - min) / 2.0))
+                .collect(),
             frusta: workload::frusta(scene),
             visible: Vec::new(),
         }

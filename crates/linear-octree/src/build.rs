@@ -6,7 +6,7 @@ use crate::error::{MAX_OBJECTS, check_box, check_count};
 use crate::key::{Key, SizeClasses};
 use crate::node::{FANOUT, MIN_NODE_LEN, Node, PageLink};
 use crate::padded::{Padded, is_bounded};
-use crate::page::{MIN_PAGE_LEN, PAGE_SLOTS, Pages};
+use crate::page::{MIN_PAGE_LEN, PAGE_SLOTS, PageArena};
 use crate::{Aabb, Error, Octree, cut};
 
 /// The finished pages or nodes of one level in key order, as their parents will hold them.
@@ -70,7 +70,7 @@ impl Octree {
         keys.sort_unstable();
 
         let mut tree = Self {
-            pages: Pages::default(),
+            pages: PageArena::default(),
             nodes: Vec::new(),
             separators: Vec::new(),
             root: 0,

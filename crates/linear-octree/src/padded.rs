@@ -7,7 +7,6 @@
 use std::array;
 
 use crate::Aabb;
-use crate::rows::Row;
 
 /// The share of itself by which a bound moves: 16 x 2^-24.
 pub const PADDING: f32 = 8.0 * f32::EPSILON;
@@ -37,20 +36,6 @@ impl Padded {
             min: aabb.min().map(|x| x - x.abs() * PADDING),
             max: aabb.max().map(|x| x + x.abs() * PADDING),
         }
-    }
-
-    /// One bound.
-    #[inline]
-    #[must_use]
-    pub fn get(&self, row: Row) -> f32 {
-        [
-            self.min[0],
-            self.max[0],
-            self.min[1],
-            self.max[1],
-            self.min[2],
-            self.max[2],
-        ][row as usize]
     }
 
     #[inline]

@@ -42,16 +42,22 @@ const _: () = assert!(size_of::<Chunk>() == CHUNK_PAGES * 2196);
 
 /// All of a tree's pages, in chunks: growing one big `Vec` would copy the tree within one frame.
 #[derive(Clone, Debug, Default)]
-pub struct Pages {
+pub(crate) struct PageArena {
     pub(crate) chunks: Vec<Box<Chunk>>,
     len: u32,
 }
 
-impl Pages {
+/// The pages, for reading. It is passed by value, so a kernel keeps it in registers.
+#[derive(Clone, Copy, Debug)]
+pub struct Pages<'a> {
+    chunks: &'a [Box<Chunk>],
+}
+
+impl<'a> Pages<'a> {
     /// The page at an index.
     #[inline]
     #[must_use]
-    pub fn get(&self, index: u32) -> Page<'_> {
+    pub fn get(self, index: u32) -> Page<'a> {
         let (chunk, at) = (
             &self.chunks[index as usize / CHUNK_PAGES],
             index as usize % CHUNK_PAGES,
@@ -61,6 +67,15 @@ impl Pages {
             sketch: &chunk.sketches[at],
             ids: &chunk.ids[at],
             boxes: &chunk.boxes[at],
+        }
+    }
+}
+
+impl PageArena {
+    #[inline]
+    pub(crate) fn read(&self) -> Pages<'_> {
+        Pages {
+            chunks: &self.chunks,
         }
     }
 

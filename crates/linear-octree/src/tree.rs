@@ -5,7 +5,7 @@ use std::fmt;
 use crate::Aabb;
 use crate::key::SizeClasses;
 use crate::node::{Node, Separators};
-use crate::page::Pages;
+use crate::page::{PageArena, Pages};
 
 /// A spatial index of boxes, each under a `u32` id of the caller's.
 ///
@@ -13,7 +13,7 @@ use crate::page::Pages;
 /// tree, in whatever order they come.
 #[derive(Clone)]
 pub struct Octree {
-    pub(crate) pages: Pages,
+    pub(crate) pages: PageArena,
     pub(crate) nodes: Vec<Node>,
     /// Indexed as `nodes` is.
     pub(crate) separators: Vec<Separators>,
@@ -67,7 +67,7 @@ impl fmt::Debug for Octree {
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {
     /// The leaves.
-    pub pages: &'a Pages,
+    pub pages: Pages<'a>,
     /// The inner nodes.
     pub nodes: &'a [Node],
     /// The index of the top node.
@@ -92,7 +92,7 @@ impl<'a> Layout<'a> {
             ..
         } = tree;
         Self {
-            pages,
+            pages: pages.read(),
             nodes,
             root: *root,
             height: *height,

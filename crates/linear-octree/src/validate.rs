@@ -127,7 +127,7 @@ impl Walk<'_> {
             "page {index} has {len} objects"
         );
 
-        let page = tree.pages.get(index);
+        let page = tree.pages.read().get(index);
         let mut union = Padded::EMPTY;
         for slot in 0..len {
             let (id, aabb) = (page.ids[slot], page.boxes[slot]);

@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct List<T> {
     items: Vec<T>,
-    len: usize,
+    len: u32,
 }
 
 impl<T: Copy + Default> List<T> {
@@ -26,7 +26,7 @@ impl<T: Copy + Default> List<T> {
     /// Opens the list for up to `room` more items, scribbles included.
     #[inline(always)]
     pub(super) fn append(&mut self, room: usize) -> Appender<'_, T> {
-        if self.items.len() - self.len < room {
+        if self.items.len() - (self.len as usize) < room {
             self.grow(room);
         }
         Appender {
@@ -38,8 +38,10 @@ impl<T: Copy + Default> List<T> {
 
     #[cold]
     fn grow(&mut self, room: usize) {
-        self.items
-            .resize((self.len + room).max(2 * self.items.len()), T::default());
+        self.items.resize(
+            (self.len as usize + room).max(2 * self.items.len()),
+            T::default(),
+        );
     }
 }
 
@@ -48,32 +50,35 @@ impl<T> Deref for List<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.items[..self.len]
+        &self.items[..self.len as usize]
     }
 }
 
 /// Writes to the end of a [`List`]. It holds the length in a register until it is dropped.
 pub(super) struct Appender<'a, T> {
     items: &'a mut [T],
-    len: usize,
-    list_len: &'a mut usize,
+    /// Narrow, so that adding to it cannot overflow an index and one bounds check serves.
+    len: u32,
+    list_len: &'a mut u32,
 }
 
 impl<T> Appender<'_, T> {
     /// The next `N` places, of which the first `kept` join the list.
     #[inline(always)]
     pub(super) fn window<const N: usize>(&mut self, kept: usize) -> &mut [T; N] {
-        let start = self.len;
-        self.len += kept;
-        self.items[start..]
-            .first_chunk_mut()
-            .expect("the room was reserved")
+        self.places(N, kept).try_into().expect("there are N")
     }
 
     #[inline(always)]
     pub(super) fn push_if(&mut self, condition: bool, item: T) {
-        self.items[self.len] = item;
-        self.len += usize::from(condition);
+        *self.window(usize::from(condition)) = [item];
+    }
+
+    #[inline(always)]
+    fn places(&mut self, count: usize, kept: usize) -> &mut [T] {
+        let start = self.len as usize;
+        self.len += kept as u32;
+        &mut self.items[start..start + count]
     }
 }
 
@@ -85,10 +90,10 @@ impl Appender<'_, u32> {
         lanes: V,
         chosen: V::Mask,
     ) {
+        let kept = chosen.to_bitmask().count_ones() as usize;
         lanes
             .compress(chosen)
-            .store_slice(&mut self.items[self.len..][..V::LEN]);
-        self.len += chosen.to_bitmask().count_ones() as usize;
+            .store_slice(self.places(V::LEN, kept));
     }
 }
 

@@ -4,7 +4,6 @@
 //! is built without the level's instructions, and is still right but some 25 times slower.
 
 mod backend;
-mod ids;
 mod list;
 mod nodes;
 mod pages;

@@ -10,6 +10,7 @@ use super::prefetch::{prefetch, prefetched};
 use crate::View;
 use crate::view::PlaneSet;
 
+/// The nodes to prefetch ahead. A level is often shorter, and is then asked for all at once.
 const AHEAD: usize = 16;
 
 /// What the walk has reached on one level: links to nodes, or at the bottom to pages.

@@ -1,40 +1,55 @@
-//! The pages that planes cut: first by their sketches, then by the few exact boxes still in doubt.
+//! The bottom of the walk: from pages to ids.
+//!
+//! How many of a page's objects are wanted is anybody's guess, and a wrong guess costs more than
+//! moving all of its ids. So these loops write whole pages, and keep only the part that counts.
 
-use fearless_simd::Simd;
-use linear_octree::layout::{PAGE_SLOTS, Padded, PageLink, Pages};
+use fearless_simd::prelude::*;
+use linear_octree::layout::{PAGE_SLOTS, Page, PageLink, Pages};
 
-use super::ids::Picks;
 use super::nodes::Frontier;
-use super::plane_test::reaches_inside;
+use super::plane_test::PlaneLanes;
 use super::prefetch::{prefetch, prefetch_both_ends, prefetched};
 use super::{List, sketch_test};
 use crate::View;
-use crate::view::PlaneSet;
 
-const AHEAD: usize = 24;
+/// Enough pages to keep the memory system busy. Half or twice as many cost a few percent.
+const AHEAD: usize = 32;
 
-/// What the sketches say. No entry is empty.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Sifted {
-    pub(super) inside: List<Picks>,
-    pub(super) doubtful: List<Doubt>,
-}
-
-/// Objects that lie too close to one of `planes` for the sketch to tell.
+/// Some of a page's objects: a bit for each slot, and at least one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Doubt {
+pub(super) struct Picks {
     page: u32,
-    planes: PlaneSet,
     slots: u64,
 }
 
-#[inline(always)]
-pub(super) fn sift<S: Simd>(simd: S, pages: &Pages, view: &View, from: &Frontier, to: &mut Sifted) {
-    to.inside.clear();
-    to.doubtful.clear();
-    let mut inside = to.inside.append(from.cut().len());
-    let mut doubtful = to.doubtful.append(from.cut().len());
+impl Picks {
+    #[inline(always)]
+    fn first_and_last(self) -> [usize; 2] {
+        let ends = [
+            self.slots.trailing_zeros(),
+            self.slots.leading_zeros() ^ (u64::BITS - 1),
+        ];
+        ends.map(|slot| slot as usize % PAGE_SLOTS)
+    }
+}
 
+/// What the sketches say.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sifted {
+    pub(super) inside: List<Picks>,
+    /// Objects too close to a plane for a sketch to tell.
+    pub(super) doubtful: List<Picks>,
+}
+
+/// Replaces `to` with the verdicts on the pages that planes cut.
+#[inline(always)]
+pub(super) fn sift<S: Simd>(
+    simd: S,
+    pages: Pages<'_>,
+    view: &View,
+    from: &Frontier,
+    to: &mut Sifted,
+) {
     let cut_pages = prefetched(
         from.cut(),
         AHEAD,
@@ -49,54 +64,88 @@ pub(super) fn sift<S: Simd>(simd: S, pages: &Pages, view: &View, from: &Frontier
             }
         },
     );
+    to.inside.clear();
+    to.doubtful.clear();
+    let mut inside = to.inside.append(from.cut().len());
+    let mut doubtful = to.doubtful.append(from.cut().len());
     for (link, planes) in cut_pages {
         let (page, used) = (PageLink(link).page(), PageLink(link).slots());
-        let verdicts = sketch_test::sift(simd, pages.get(page), view, planes);
+        let verdicts = sketch_test::judge(simd, pages.get(page), view, planes);
         let slots = verdicts.inside & used;
         inside.push_if(slots != 0, Picks { page, slots });
         let slots = verdicts.doubtful & used;
-        doubtful.push_if(
-            slots != 0,
-            Doubt {
-                page,
-                planes,
-                slots,
-            },
-        );
+        doubtful.push_if(slots != 0, Picks { page, slots });
     }
 }
 
+/// Appends every id of the linked pages.
 #[inline(always)]
-pub(super) fn settle(pages: &Pages, view: &View, doubts: &[Doubt], out: &mut List<u32>) {
-    let mut out = out.append(doubts.len() * PAGE_SLOTS);
+pub(super) fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
+    let mut out = out.append(links.len() * PAGE_SLOTS);
+    let ids = |link| pages.get(PageLink(link).page()).ids;
+    for &link in prefetched(links.iter(), AHEAD, |&link| prefetch_ids(ids(link))) {
+        *out.window(PageLink(link).count()) = *ids(link);
+    }
+}
+
+/// Appends the picked ids.
+#[inline(always)]
+pub(super) fn pick<S: Simd>(simd: S, pages: Pages<'_>, picks: &[Picks], out: &mut List<u32>) {
+    let mut out = out.append(picks.len() * PAGE_SLOTS);
+    let lanes = S::u32s::LEN;
+    for &Picks { page, slots } in prefetched(picks.iter(), AHEAD, |picks| {
+        prefetch_ids(pages.get(picks.page).ids)
+    }) {
+        let ids = pages.get(page).ids;
+        let window = out.window::<PAGE_SLOTS>(slots.count_ones() as usize);
+        for vector in 0..PAGE_SLOTS / lanes {
+            let first = vector * lanes;
+            let ids = S::u32s::from_slice(simd, &ids[first..][..lanes]);
+            let picked = ids.compress(S::mask32s::from_bitmask(simd, slots >> first));
+            let before = (slots & !(u64::MAX << first)).count_ones() as usize;
+            picked.store_slice(&mut window[before..][..lanes]);
+        }
+    }
+}
+
+/// Tests the exact boxes of the doubtful objects, and appends the ids of those that pass.
+#[inline(always)]
+pub(super) fn settle<S: Simd>(
+    simd: S,
+    pages: Pages<'_>,
+    view: &View,
+    doubts: &[Picks],
+    out: &mut List<u32>,
+) {
+    let mut out = out.append(doubts.len() * PAGE_SLOTS + 1);
     let doubts = prefetched(
         doubts.iter(),
         AHEAD,
         #[inline(always)]
         |doubt| {
-            // A page seldom has more than two in doubt.
-            let page = pages.get(doubt.page);
-            let [first, last] = super::ids::first_and_last(doubt.slots);
-            prefetch_both_ends(&page.boxes[first]);
-            prefetch_both_ends(&page.boxes[last]);
-            prefetch(&page.ids[first]);
+            let Page { boxes, ids, .. } = pages.get(doubt.page);
+            let [first, last] = doubt.first_and_last();
+            prefetch_both_ends(&boxes[first]);
+            prefetch_both_ends(&boxes[last]);
+            prefetch(&ids[first]);
         },
     );
-    for &Doubt {
-        page,
-        planes,
-        mut slots,
-    } in doubts
-    {
-        let page = pages.get(page);
-        while slots != 0 {
-            let slot = slots.trailing_zeros() as usize;
-            slots &= slots - 1;
-            let bounds = Padded::new(&page.boxes[slot]);
-            let is_seen = planes.fold(true, |seen, number| {
-                seen & reaches_inside(view.plane(number), &bounds)
-            });
-            out.push_if(is_seen, page.ids[slot]);
+    let planes = PlaneLanes::new(simd, view);
+    for &(mut doubt) in doubts {
+        let Page { boxes, ids, .. } = pages.get(doubt.page);
+        // A page seldom has more than two in doubt, so taking two at once makes this predictable.
+        while doubt.slots != 0 {
+            let [first, last] = doubt.first_and_last();
+            out.push_if(planes.keep(&boxes[first]), ids[first]);
+            out.push_if(planes.keep(&boxes[last]) & (first != last), ids[last]);
+            doubt.slots &= !(1 << first | 1 << last);
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch_ids(ids: &[u32; PAGE_SLOTS]) {
+    for line in ids.as_chunks::<16>().0 {
+        prefetch(line);
     }
 }

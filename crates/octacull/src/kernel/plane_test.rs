@@ -3,10 +3,12 @@
 //! Multiplies and adds are kept apart and in one order, for fused ones would round differently from
 //! level to level. Each step is monotonic, so a node's verdict never contradicts its objects'.
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use linear_octree::layout::{Padded, Row, Rows};
+use linear_octree::layout::{PADDING, Row, Rows};
 
 use crate::view::Plane;
+use crate::{Aabb, View};
 
 /// Whether one corner of each box, from slot `first` on, lies inside the plane.
 #[inline(always)]
@@ -23,8 +25,43 @@ pub(super) fn are_inside<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize
     (x + y + z).simd_ge(V::splat(simd, plane.threshold))
 }
 
-/// The same for the best corner of one box.
-#[inline(always)]
-pub(super) fn reaches_inside(plane: &Plane, bounds: &Padded) -> bool {
-    plane.dot(plane.best.map(|row| bounds.get(row))) >= plane.threshold
+/// The same test turned sideways: a plane in each lane, against one exact box.
+pub(super) struct PlaneLanes<S: Simd> {
+    normal: [f32x8<S>; 3],
+    threshold: f32x8<S>,
+}
+
+impl<S: Simd> PlaneLanes<S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S, view: &View) -> Self {
+        let [x, y, z, threshold] = view.plane_columns();
+        Self {
+            normal: [
+                f32x8::load_array_ref(simd, x),
+                f32x8::load_array_ref(simd, y),
+                f32x8::load_array_ref(simd, z),
+            ],
+            threshold: f32x8::load_array_ref(simd, threshold),
+        }
+    }
+
+    /// Whether the box, once padded, reaches inside every plane.
+    #[inline(always)]
+    pub(super) fn keep(&self, aabb: &Aabb) -> bool {
+        let sum = self.term(aabb, 0) + self.term(aabb, 1) + self.term(aabb, 2);
+        sum.simd_ge(self.threshold).all_true()
+    }
+
+    #[inline(always)]
+    fn term(&self, aabb: &Aabb, axis: usize) -> f32x8<S> {
+        let normal = self.normal[axis];
+        let simd = normal.simd;
+        let takes_min = normal.simd_lt(0.0);
+        let best = takes_min.select(
+            f32x8::splat(simd, aabb.min()[axis]),
+            f32x8::splat(simd, aabb.max()[axis]),
+        );
+        let outward = takes_min.select(f32x8::splat(simd, -PADDING), f32x8::splat(simd, PADDING));
+        (best + best.abs() * outward) * normal
+    }
 }

@@ -67,7 +67,7 @@ pub(super) struct Verdicts {
 const MAX_VECTORS: usize = SKETCH_LANES / 8;
 
 #[inline(always)]
-pub(super) fn sift<S: Simd>(simd: S, page: Page<'_>, view: &View, planes: PlaneSet) -> Verdicts {
+pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, view: &View, planes: PlaneSet) -> Verdicts {
     let (frame, lanes) = (page.frame, S::u16s::LEN);
     let blur = frame.reach * BLUR_PER_STEP + LEAST_BLUR;
 

@@ -1,9 +1,9 @@
 //! The walk: breadth first, so that each stage is a flat loop over a work list and can prefetch.
 //!
 //! ```text
-//! root -> nodes, level by level -+-> pages wholly inside -------------------------> copy ids
-//!                                +-> pages that planes cut -> sift -+-> inside ---> pick ids
-//!                                                                   +-> doubtful -> exact boxes
+//! root -> descend, level by level -+-> pages wholly inside ----------------------> copy
+//!                                  +-> pages that planes cut -> sift -+-> inside -> pick
+//!                                                                     +-> unsure -> settle
 //! ```
 
 use std::mem;
@@ -11,9 +11,9 @@ use std::mem;
 use fearless_simd::Simd;
 use linear_octree::layout::Layout;
 
+use super::List;
 use super::nodes::{self, Frontier};
 use super::pages::{self, Sifted};
-use super::{List, ids};
 use crate::View;
 
 /// The work lists of one walk.
@@ -39,7 +39,7 @@ pub(super) fn walk<S: Simd>(
     }
     let sifted = &mut scratch.sifted;
     pages::sift(simd, tree.pages, view, reached, sifted);
-    ids::copy(tree.pages, &reached.inside, out);
-    ids::pick(simd, tree.pages, &sifted.inside, out);
-    pages::settle(tree.pages, view, &sifted.doubtful, out);
+    pages::pick(simd, tree.pages, &sifted.inside, out);
+    pages::copy(tree.pages, &reached.inside, out);
+    pages::settle(simd, tree.pages, view, &sifted.doubtful, out);
 }

@@ -13,7 +13,7 @@ pub use camera::Camera;
 pub use matrix::Depth;
 pub(crate) use plane::{Plane, PlaneSet};
 
-/// A power of two, so that a plane's number indexes the table without a bounds check.
+/// One vector of planes. Spare ones exclude nothing.
 const MAX_PLANES: usize = 8;
 
 /// The volume that a camera sees, ready to cull against. Making one allocates nothing.
@@ -21,6 +21,8 @@ const MAX_PLANES: usize = 8;
 pub struct View {
     exact: [DVec4; MAX_PLANES],
     rounded: [Plane; MAX_PLANES],
+    /// `rounded` transposed: three rows of normals and one of thresholds.
+    columns: [[f32; MAX_PLANES]; 4],
     len: usize,
 }
 
@@ -65,21 +67,24 @@ pub enum ViewError {
 impl View {
     /// The points `p` with `n . p + d >= 0` for every `(n, d)` given.
     fn from_planes(planes: impl IntoIterator<Item = DVec4>) -> Self {
-        let mut view = Self {
-            exact: [DVec4::W; MAX_PLANES],
-            rounded: [Plane::new(DVec4::W); MAX_PLANES],
-            len: 0,
-        };
+        let (mut exact, mut len) = ([DVec4::W; MAX_PLANES], 0);
         // An infinite projection gives a plane with no normal, which excludes nothing.
         for plane in planes
             .into_iter()
             .filter(|plane| !plane::excludes_nothing(*plane))
         {
-            view.exact[view.len] = plane;
-            view.rounded[view.len] = Plane::new(plane);
-            view.len += 1;
+            exact[len] = plane;
+            len += 1;
         }
-        view
+        let rounded = exact.map(Plane::new);
+        let [x, y, z] = [0, 1, 2].map(|axis| rounded.map(|plane| plane.normal[axis]));
+        let columns = [x, y, z, rounded.map(|plane| plane.threshold)];
+        Self {
+            exact,
+            rounded,
+            columns,
+            len,
+        }
     }
 
     #[inline(always)]
@@ -98,6 +103,11 @@ impl View {
         self.rounded
             .first_chunk()
             .expect("there is room for a frustum")
+    }
+
+    #[inline(always)]
+    pub(crate) fn plane_columns(&self) -> &[[f32; MAX_PLANES]; 4] {
+        &self.columns
     }
 
     /// The test for the few boxes that f32 kernels cannot take.
