@@ -4,7 +4,7 @@
 //! moving all of its ids. So these loops write whole pages, and keep only the part that counts.
 
 use fearless_simd::prelude::*;
-use linear_octree::layout::{PAGE_SLOTS, Page, PageLink, Pages};
+use linear_octree::layout::{PAGE_SLOTS, Page, PageLink, Pages, Row};
 
 use super::nodes::Frontier;
 use super::plane_test::PlaneLanes;
@@ -54,13 +54,12 @@ pub(super) fn sift<S: Simd>(
         from.cut(),
         AHEAD,
         #[inline(always)]
-        |(link, planes)| {
+        |(link, _)| {
             let page = pages.get(PageLink(link).page());
             prefetch(page.frame);
-            for number in planes {
-                for &row in &view.plane(number).best {
-                    prefetch(&page.sketch[row]);
-                }
+            // A plane reads three rows of the six, but memory is faster in unbroken runs.
+            for row in Row::ALL {
+                prefetch(&page.sketch[row]);
             }
         },
     );
