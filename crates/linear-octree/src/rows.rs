@@ -18,15 +18,6 @@ pub enum Row {
 }
 
 impl Row {
-    /// Every row, in memory order.
-    pub const ALL: [Self; 6] = [
-        Self::MinX,
-        Self::MaxX,
-        Self::MinY,
-        Self::MaxY,
-        Self::MinZ,
-        Self::MaxZ,
-    ];
     /// The rows of the least corner, by axis.
     pub const MIN: [Self; 3] = [Self::MinX, Self::MinY, Self::MinZ];
     /// The rows of the greatest corner, by axis.

@@ -121,7 +121,8 @@ fn a_bad_box_is_refused_with_its_id() {
     let good = point([0.0; 3]);
     for axis in 0..3 {
         let with = |x: f32| std::array::from_fn(|at| if at == axis { x } else { 0.0 });
-        let cases: [(Aabb, fn(u32) -> Error); 4] = [
+        type Refusal = fn(u32) -> Error;
+        let cases: [(Aabb, Refusal); 4] = [
             (Aabb::new(with(f32::NAN), with(1.0)), |id| {
                 Error::NotANumber { id }
             }),

@@ -2,11 +2,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
-use linear_octree::layout::{FANOUT, Node, Row};
+use linear_octree::layout::{FANOUT, Node};
 
 use super::List;
 use super::plane_test::are_inside;
-use super::prefetch::{prefetch, prefetched};
+use super::prefetch::{prefetch, prefetch_lines, prefetched};
 use crate::View;
 use crate::view::PlaneSet;
 
@@ -57,24 +57,11 @@ pub(super) fn descend<S: Simd>(
     from: &Frontier,
     to: &mut Frontier,
 ) {
-    let cut_nodes = prefetched(
-        from.cut(),
-        AHEAD,
-        #[inline(always)]
-        |(link, _)| {
-            let node = &nodes[link as usize];
-            for row in Row::MIN {
-                prefetch(&node.bounds[row]);
-            }
-            prefetch(&node.links);
-        },
-    );
-    let inside_nodes = prefetched(
-        from.inside.iter(),
-        2 * AHEAD,
-        #[inline(always)]
-        |&link| prefetch(&nodes[link as usize].links),
-    );
+    let node = |link: u32| &nodes[link as usize];
+    let cut_nodes = prefetched(from.cut(), AHEAD, |(link, _)| prefetch_lines(node(link)));
+    let inside_nodes = prefetched(from.inside.iter(), AHEAD, |&link| {
+        prefetch(&node(link).links)
+    });
 
     to.clear();
     let mut inside = to
@@ -84,7 +71,7 @@ pub(super) fn descend<S: Simd>(
     let mut cut_by = to.planes.append(from.cut.len() * FANOUT);
 
     for (link, planes) in cut_nodes {
-        let node = &nodes[link as usize];
+        let node = node(link);
         let (seen, cutting) = classify(simd, node, view, planes);
         let is_whole = cutting.simd_eq(0);
         let links = u32x8::load_array_ref(simd, &node.links);
@@ -93,7 +80,7 @@ pub(super) fn descend<S: Simd>(
         cut_by.push_lanes(cutting, seen & !is_whole);
     }
     for &link in inside_nodes {
-        let node = &nodes[link as usize];
+        let node = node(link);
         *inside.window(node.len as usize) = node.links;
     }
 }

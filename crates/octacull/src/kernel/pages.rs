@@ -4,15 +4,15 @@
 //! moving all of its ids. So these loops write whole pages, and keep only the part that counts.
 
 use fearless_simd::prelude::*;
-use linear_octree::layout::{PAGE_SLOTS, Page, PageLink, Pages, Row};
+use linear_octree::layout::{PAGE_SLOTS, Page, PageLink, Pages};
 
 use super::nodes::Frontier;
 use super::plane_test::PlaneLanes;
-use super::prefetch::{prefetch, prefetch_both_ends, prefetched};
+use super::prefetch::{prefetch, prefetch_both_ends, prefetch_lines, prefetched};
 use super::{List, sketch_test};
 use crate::View;
 
-/// Enough pages to keep the memory system busy. Half or twice as many cost a few percent.
+/// The pages to prefetch ahead: enough to keep the memory system busy.
 const AHEAD: usize = 32;
 
 /// Some of a page's objects: a bit for each slot, and at least one.
@@ -50,19 +50,12 @@ pub(super) fn sift<S: Simd>(
     from: &Frontier,
     to: &mut Sifted,
 ) {
-    let cut_pages = prefetched(
-        from.cut(),
-        AHEAD,
-        #[inline(always)]
-        |(link, _)| {
-            let page = pages.get(PageLink(link).page());
-            prefetch(page.frame);
-            // A plane reads three rows of the six, but memory is faster in unbroken runs.
-            for row in Row::ALL {
-                prefetch(&page.sketch[row]);
-            }
-        },
-    );
+    let cut_pages = prefetched(from.cut(), AHEAD, |(link, _)| {
+        let page = pages.get(PageLink(link).page());
+        prefetch(page.frame);
+        // A plane reads three rows of the six, but memory is faster in unbroken runs.
+        prefetch_lines(page.sketch);
+    });
     to.inside.clear();
     to.doubtful.clear();
     let mut inside = to.inside.append(from.cut().len());
@@ -82,7 +75,7 @@ pub(super) fn sift<S: Simd>(
 pub(super) fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
     let mut out = out.append(links.len() * PAGE_SLOTS);
     let ids = |link| pages.get(PageLink(link).page()).ids;
-    for &link in prefetched(links.iter(), AHEAD, |&link| prefetch_ids(ids(link))) {
+    for &link in prefetched(links.iter(), AHEAD, |&link| prefetch_lines(ids(link))) {
         *out.window(PageLink(link).count()) = *ids(link);
     }
 }
@@ -92,9 +85,8 @@ pub(super) fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
 pub(super) fn pick<S: Simd>(simd: S, pages: Pages<'_>, picks: &[Picks], out: &mut List<u32>) {
     let mut out = out.append(picks.len() * PAGE_SLOTS);
     let lanes = S::u32s::LEN;
-    for &Picks { page, slots } in prefetched(picks.iter(), AHEAD, |picks| {
-        prefetch_ids(pages.get(picks.page).ids)
-    }) {
+    let fetch = |picks: &Picks| prefetch_lines(pages.get(picks.page).ids);
+    for &Picks { page, slots } in prefetched(picks.iter(), AHEAD, fetch) {
         let ids = pages.get(page).ids;
         let window = out.window::<PAGE_SLOTS>(slots.count_ones() as usize);
         for vector in 0..PAGE_SLOTS / lanes {
@@ -117,18 +109,13 @@ pub(super) fn settle<S: Simd>(
     out: &mut List<u32>,
 ) {
     let mut out = out.append(doubts.len() * PAGE_SLOTS + 1);
-    let doubts = prefetched(
-        doubts.iter(),
-        AHEAD,
-        #[inline(always)]
-        |doubt| {
-            let Page { boxes, ids, .. } = pages.get(doubt.page);
-            let [first, last] = doubt.first_and_last();
-            prefetch_both_ends(&boxes[first]);
-            prefetch_both_ends(&boxes[last]);
-            prefetch(&ids[first]);
-        },
-    );
+    let doubts = prefetched(doubts.iter(), AHEAD, |doubt| {
+        let Page { boxes, ids, .. } = pages.get(doubt.page);
+        let [first, last] = doubt.first_and_last();
+        prefetch_both_ends(&boxes[first]);
+        prefetch_both_ends(&boxes[last]);
+        prefetch(&ids[first]);
+    });
     let planes = PlaneLanes::new(simd, view);
     for &(mut doubt) in doubts {
         let Page { boxes, ids, .. } = pages.get(doubt.page);
@@ -139,12 +126,5 @@ pub(super) fn settle<S: Simd>(
             out.push_if(planes.keep(&boxes[last]) & (first != last), ids[last]);
             doubt.slots &= !(1 << first | 1 << last);
         }
-    }
-}
-
-#[inline(always)]
-fn prefetch_ids(ids: &[u32; PAGE_SLOTS]) {
-    for line in ids.as_chunks::<16>().0 {
-        prefetch(line);
     }
 }

@@ -1,6 +1,8 @@
 //! Asking for memory before it is needed. This is the crate's only `unsafe`.
 #![allow(unsafe_code)]
 
+const CACHE_LINE: usize = 64;
+
 /// Yields `items`, having called `fetch` on each `ahead` items earlier.
 ///
 /// The first fetches are made at once, so making the iterator early hides their latency too.
@@ -28,6 +30,18 @@ pub(super) fn prefetched<I: Iterator + Clone>(
 #[inline(always)]
 pub(super) fn prefetch<T>(item: &T) {
     hint(std::ptr::from_ref(item).cast());
+}
+
+/// Starts to load an item that fills whole cache lines.
+#[inline(always)]
+pub(super) fn prefetch_lines<T>(item: &T) {
+    for line in 0..size_of::<T>() / CACHE_LINE {
+        hint(
+            std::ptr::from_ref(item)
+                .cast::<u8>()
+                .wrapping_add(line * CACHE_LINE),
+        );
+    }
 }
 
 /// Starts to load a small item that may lie across two cache lines.

@@ -1,11 +1,11 @@
 //! The flat scan.
 
 use fearless_simd::prelude::*;
-use linear_octree::layout::{Row, Rows};
+use linear_octree::layout::Rows;
 
 use super::List;
 use super::plane_test::are_inside;
-use super::prefetch::{prefetch, prefetched};
+use super::prefetch::{prefetch_lines, prefetched};
 use crate::View;
 
 pub(crate) const BLOCK_SLOTS: usize = 16;
@@ -33,6 +33,7 @@ pub(super) fn scan<S: Simd>(simd: S, blocks: &[Block], view: &View, out: &mut Li
 
     let mut ids = S::u32s::from_fn(simd, |lane| lane as u32);
     let mut out = out.append(blocks.len() * BLOCK_SLOTS);
+    let fetch = |blocks: &[Block]| blocks.iter().for_each(prefetch_lines);
     for blocks in prefetched(blocks.chunks_exact(step), BLOCKS_AHEAD / step, fetch) {
         let mut seen = [S::mask32s::splat(simd, true); BATCH_BLOCKS * BLOCK_SLOTS / 4];
         let seen = &mut seen[..step * block_vectors];
@@ -48,15 +49,6 @@ pub(super) fn scan<S: Simd>(simd: S, blocks: &[Block], view: &View, out: &mut Li
         for &mut seen in seen {
             out.push_lanes(ids, seen);
             ids += lanes as u32;
-        }
-    }
-}
-
-#[inline(always)]
-fn fetch(blocks: &[Block]) {
-    for block in blocks {
-        for row in Row::ALL {
-            prefetch(&block[row]);
         }
     }
 }
