@@ -282,21 +282,20 @@ fn a_hundred_thousand_on_one_spot() {
 /// No term of the plane's equation is large here, so no relative slack helps.
 #[test]
 fn the_origin_touches_a_near_or_far_plane_seen_from_a_slant() {
-    let quadruples = [
-        ([3.0, 4.0, 0.0], 5.0),
-        ([2.0, -3.0, 6.0], 7.0),
-        ([-1.0, 4.0, 8.0], 9.0),
-    ];
-    for pose in Pose::all() {
-        for ((direction, length), times) in quadruples.into_iter().zip([1.0, 11.0, 1001.0]) {
-            let (forward, distance) = (pose.turn(direction), length * times);
+    let directions =
+        (0..20 * 20 * 20).map(|n| [n % 20, n / 20 % 20, n / 400].map(|x| x as f32 - 4.0));
+    let with_length = directions.map(|v| (v, v.map(|x| x * x).iter().sum::<f32>().sqrt()));
+    for (forward, length) in
+        with_length.filter(|&(_, length)| length > 0.0 && length.fract() == 0.0)
+    {
+        for steps in [1.0, 11.0, 1001.0] {
+            let distance = length * steps;
             for (near, far) in [(distance, 2.0 * distance), (0.5, distance)] {
                 let camera = Camera::perspective(1.0, 1.0, near, far);
-                let camera = camera.looking_to(forward.map(|x| -x * times), forward, [1.0; 3]);
-                assert_eq!(
-                    cull(&[point([0.0; 3])], &View::from_camera(&camera).unwrap()),
-                    [0]
-                );
+                let camera =
+                    camera.looking_to(forward.map(|x| -x * steps), forward, [0.1, 1.0, 7.0]);
+                let kept = cull(&[point([0.0; 3])], &View::from_camera(&camera).unwrap());
+                assert_eq!(kept, [0], "{camera:?}");
             }
         }
     }
