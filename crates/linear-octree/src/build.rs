@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::error::{MAX_OBJECTS, check_box, check_count};
 use crate::key::{Key, SizeClasses};
-use crate::node::{FANOUT, MIN_NODE_LEN, Node, PageLink};
+use crate::node::{FANOUT, NODE_FILL, Node, PageLink};
 use crate::padded::{Padded, is_bounded};
-use crate::page::{MIN_PAGE_LEN, PAGE_SLOTS, PageArena};
+use crate::page::{PAGE_FILL, PageArena};
 use crate::{Aabb, Error, Octree, cut};
 
 /// The finished pages or nodes of one level in key order, as their parents will hold them.
@@ -93,7 +93,7 @@ impl Octree {
     fn add_pages(&mut self, keys: &[Key], boxes: &[Aabb], id_of: impl Fn(u32) -> u32) -> Level {
         let true_key = |at: usize| keys[at].with_id(id_of(keys[at].id()));
         let mut level = Level::default();
-        for run in cut::runs(keys, MIN_PAGE_LEN..=PAGE_SLOTS) {
+        for run in cut::runs(keys, PAGE_FILL) {
             let object = |key: &Key| (id_of(key.id()), boxes[key.id() as usize]);
             let (index, bounds) = self.pages.push(keys[run.clone()].iter().map(object));
             let separator = match run.start {
@@ -107,7 +107,7 @@ impl Octree {
 
     fn add_parents(&mut self, children: &Level) -> Level {
         let mut parents = Level::default();
-        for run in cut::runs(&children.separators, MIN_NODE_LEN..=FANOUT) {
+        for run in cut::runs(&children.separators, NODE_FILL) {
             let separator = children.separators[run.start];
             let (index, bounds) = self.add_node(children, run);
             parents.push(separator, index, bounds);

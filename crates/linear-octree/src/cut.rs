@@ -1,58 +1,110 @@
 //! Where a run of keys is cut into pages, and a run of pages or nodes into their parents.
 
-use std::iter;
 use std::ops::{Range, RangeInclusive};
+use std::{iter, mem};
 
 use crate::key::Key;
 
-/// Cuts sorted, distinct keys into runs whose lengths are in `lens`, and yields them in order.
+/// How long runs may be.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fill {
+    /// At most half of `most`, rounded up. It bounds the memory and the height for any input.
+    pub(crate) least: usize,
+    pub(crate) most: usize,
+    /// Keys that would fit in this many runs or fewer are never cut into more than they need, even
+    /// if that means leaving a cell's border. Fuller runs are looser, but there are fewer to read.
+    pub(crate) packed: usize,
+}
+
+/// Cuts sorted, distinct keys into runs, and yields them in order.
 ///
-/// A run that is too long is cut in two at the largest cell border that leaves enough on both
-/// sides, so runs are whole octree cells wherever they can be. Fewer keys than the least length
-/// make one short run.
-pub(crate) fn runs(
-    keys: &[Key],
-    lens: RangeInclusive<usize>,
-) -> impl Iterator<Item = Range<usize>> {
-    let (least, most) = lens.into_inner();
-    debug_assert!(0 < least && 2 * least <= most + 1);
+/// A run that is too long is cut in two at the largest cell border that `fill` allows, so runs are
+/// whole octree cells wherever they can be. Fewer than `fill.least` keys make one short run.
+pub(crate) fn runs(keys: &[Key], fill: Fill) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     let mut ends = Vec::from_iter((!keys.is_empty()).then_some(keys.len()));
     iter::from_fn(move || {
         let mut end = ends.pop()?;
-        while end - start > most {
+        while end - start > fill.most {
             ends.push(end);
-            let first = start + least - 1;
-            let window = &keys[first..=end - least];
-            let border = Key::border(window[0], window[window.len() - 1]);
-            end = first + window.partition_point(|&key| key < border);
+            end = start + cut(&keys[start..end], fill);
         }
-        Some(std::mem::replace(&mut start, end)..end)
+        Some(mem::replace(&mut start, end)..end)
     })
+}
+
+/// How many of too many keys go to the left.
+fn cut(
+    keys: &[Key],
+    Fill {
+        least,
+        most,
+        packed,
+    }: Fill,
+) -> usize {
+    let len = keys.len();
+    let at = roundest(keys, least..=len - least);
+    let needed = len.div_ceil(most);
+    if needed > packed || at.div_ceil(most) + (len - at).div_ceil(most) == needed {
+        return at;
+    }
+    // Share out the runs as nearly as `at` would, and cut where both sides fit in theirs.
+    let left = ((at + most / 2) / most).clamp(1, needed - 1);
+    let right = needed - left;
+    roundest(
+        keys,
+        (len - right * most).max(least)..=(left * most).min(len - least),
+    )
+}
+
+/// Of the `places` between keys, the one on the largest cell's border.
+fn roundest(keys: &[Key], places: RangeInclusive<usize>) -> usize {
+    let (first, last) = places.into_inner();
+    let border = Key::border(keys[first - 1], keys[last]);
+    first + keys[first..last].partition_point(|&key| key < border)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn cut(keys: impl IntoIterator<Item = u32>, lens: RangeInclusive<usize>) -> Vec<Range<usize>> {
+    fn lengths(
+        keys: impl IntoIterator<Item = u32>,
+        [least, most, packed]: [usize; 3],
+    ) -> Vec<usize> {
         let keys: Vec<_> = keys.into_iter().map(|key| Key::MIN.with_id(key)).collect();
-        runs(&keys, lens).collect()
+        runs(
+            &keys,
+            Fill {
+                least,
+                most,
+                packed,
+            },
+        )
+        .map(|run| run.len())
+        .collect()
     }
 
     #[test]
     fn cuts_fall_on_cell_borders() {
-        assert_eq!(cut(5..19, 2..=8), [0..3, 3..11, 11..14]);
+        assert_eq!(lengths(5..19, [2, 8, 1]), [3, 8, 3]);
+    }
+
+    #[test]
+    fn packing_takes_the_best_border_that_saves_a_run() {
+        assert_eq!(lengths(5..19, [2, 8, 2]), [7, 7]);
+        assert_eq!(lengths(6..26, [2, 8, 2]), [2, 8, 8, 2]);
+        assert_eq!(lengths(6..26, [2, 8, 3]), [6, 8, 6]);
     }
 
     #[test]
     fn a_cut_leaves_no_run_too_short() {
-        assert_eq!(cut((0..11).map(|bit| 1 << bit), 3..=5), [0..5, 5..8, 8..11]);
+        assert_eq!(lengths((0..11).map(|bit| 1 << bit), [3, 5, 1]), [5, 3, 3]);
     }
 
     #[test]
     fn few_keys_make_one_run_and_none_make_none() {
-        assert_eq!(cut([9], 2..=8), vec![0..1; 1]);
-        assert_eq!(cut([], 2..=8), []);
+        assert_eq!(lengths([9], [2, 8, 1]), [1]);
+        assert_eq!(lengths([], [2, 8, 1]), []);
     }
 }

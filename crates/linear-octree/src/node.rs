@@ -1,15 +1,20 @@
 //! The inner nodes, and their links.
 
+use crate::cut::Fill;
 use crate::error::MAX_OBJECTS;
 use crate::key::Key;
-use crate::page::{MIN_PAGE_LEN, PAGE_SLOTS};
+use crate::page::{PAGE_FILL, PAGE_SLOTS};
 use crate::rows::Rows;
 
 /// The children that a node has room for.
 pub const FANOUT: usize = 8;
 
-/// No node but the root has fewer children. This bounds the height for any input.
-pub(crate) const MIN_NODE_LEN: usize = 3;
+/// Only the root may have fewer than the least. Packing nodes would make narrow culls slower.
+pub(crate) const NODE_FILL: Fill = Fill {
+    least: 3,
+    most: FANOUT,
+    packed: 1,
+};
 
 /// Up to eight children in key order, with the tight box of each: four cache lines.
 #[derive(Clone, Debug)]
@@ -43,7 +48,7 @@ pub(crate) type Separators = [Key; FANOUT];
 pub struct PageLink(pub u32);
 
 const SLOT_BITS: u32 = PAGE_SLOTS.ilog2();
-const _: () = assert!(MAX_OBJECTS / MIN_PAGE_LEN <= 1 << (32 - SLOT_BITS));
+const _: () = assert!(MAX_OBJECTS / PAGE_FILL.least <= 1 << (32 - SLOT_BITS));
 
 impl PageLink {
     pub(crate) fn new(page: u32, len: usize) -> Self {

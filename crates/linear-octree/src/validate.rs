@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use crate::error::check_box;
 use crate::key::Key;
-use crate::node::{FANOUT, MIN_NODE_LEN, PageLink};
+use crate::node::{FANOUT, NODE_FILL, PageLink};
 use crate::padded::{Padded, is_bounded};
-use crate::page::MIN_PAGE_LEN;
+use crate::page::PAGE_FILL;
 use crate::sketch::{Frame, HALF_STEPS};
 use crate::{Aabb, Octree};
 
@@ -76,7 +76,7 @@ impl Walk<'_> {
         let least = match (index == tree.root, height) {
             (true, 1) => 0,
             (true, _) => 2,
-            (false, _) => MIN_NODE_LEN,
+            (false, _) => NODE_FILL.least,
         };
         ensure!(
             (least..=FANOUT).contains(&len),
@@ -123,7 +123,7 @@ impl Walk<'_> {
         );
         ensure!(self.pages.insert(index), "page {index} is linked twice");
         ensure!(
-            len >= MIN_PAGE_LEN || tree.pages.len() == 1,
+            len >= PAGE_FILL.least || tree.pages.len() == 1,
             "page {index} has {len} objects"
         );
 
