@@ -85,6 +85,8 @@ pub(crate) enum Fault {
         length: i32,
         file_length: usize,
     },
+    #[error("it and the lumps before it have more than the file's {0} bytes: they overlap")]
+    Overlap(usize),
     #[error("its {length} bytes are not a whole number of {record_size}-byte records")]
     PartialRecord { length: usize, record_size: usize },
     #[error("{what} {index} is out of range: there are {available}")]
@@ -125,7 +127,7 @@ pub(crate) enum Fault {
     #[error(transparent)]
     Syntax(#[from] crate::tokens::SyntaxError),
     #[error("more than {allowed} {}: raise `Limits::{}` to allow that", limit.unit(), limit.setter())]
-    OverLimit { limit: Limit, allowed: u32 },
+    OverLimit { limit: Limit, allowed: u64 },
 }
 
 impl Fault {

@@ -92,6 +92,29 @@ pub enum Lump {
     LightGridIndices,
 }
 
+impl Lump {
+    const ALL: [Self; 18] = [
+        Self::Entities,
+        Self::Textures,
+        Self::Planes,
+        Self::Nodes,
+        Self::Leaves,
+        Self::LeafFaces,
+        Self::LeafBrushes,
+        Self::Models,
+        Self::Brushes,
+        Self::BrushSides,
+        Self::Vertices,
+        Self::MeshIndices,
+        Self::Effects,
+        Self::Faces,
+        Self::Lightmaps,
+        Self::LightGrid,
+        Self::Vis,
+        Self::LightGridIndices,
+    ];
+}
+
 impl fmt::Display for Lump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -117,12 +140,10 @@ impl fmt::Display for Lump {
     }
 }
 
-/// A file with a whole header of a known format.
+/// A file with a whole header of a known format, and every lump within it.
 pub(crate) struct File<'a> {
     pub(crate) format: Format,
-    bytes: &'a [u8],
-    /// An offset and a length for each lump.
-    directory: &'a [[u8; 8]],
+    lumps: [&'a [u8]; Lump::ALL.len()],
 }
 
 impl<'a> File<'a> {
@@ -132,39 +153,29 @@ impl<'a> File<'a> {
         let format =
             Format::detect(magic, i32::from_le_bytes(version)).map_err(Fault::in_header)?;
         // Some IBSP files have an 18th entry too, but nothing tells it from the data that follows.
-        let lumps = if format.is_raven() { 18 } else { 17 };
-        let directory = entries.as_chunks().0.get(..lumps).ok_or_else(short)?;
-        Ok(Self {
-            format,
-            bytes,
-            directory,
-        })
+        let count = if format.is_raven() { 18 } else { 17 };
+        let directory = entries.as_chunks().0.get(..count).ok_or_else(short)?;
+
+        let mut lumps = [&[][..]; Lump::ALL.len()];
+        // Lumps may be copied, so if each could span the file, memory would be many times its size.
+        let mut unclaimed = bytes.len();
+        for (lump, &entry) in Lump::ALL.into_iter().zip(directory) {
+            let contents = locate(bytes, entry).map_err(|fault| fault.in_lump(lump))?;
+            unclaimed = unclaimed
+                .checked_sub(contents.len())
+                .ok_or_else(|| Fault::Overlap(bytes.len()).in_lump(lump))?;
+            lumps[lump as usize] = contents;
+        }
+        Ok(Self { format, lumps })
     }
 
-    pub(crate) fn bytes(&self, lump: Lump) -> Result<&'a [u8], Error> {
-        let [offset, length]: [i32; 2] = bytemuck::cast(self.directory[lump as usize]);
-        let slice = || {
-            let from_offset = self.bytes.get(usize::try_from(offset).ok()?..)?;
-            from_offset.get(..usize::try_from(length).ok()?)
-        };
-        match slice() {
-            Some(bytes) => Ok(bytes),
-            None if length == 0 => Ok(&[]),
-            None => {
-                let file_length = self.bytes.len();
-                Err(Fault::OutsideFile {
-                    offset,
-                    length,
-                    file_length,
-                }
-                .in_lump(lump))
-            }
-        }
+    pub(crate) fn bytes(&self, lump: Lump) -> &'a [u8] {
+        self.lumps[lump as usize]
     }
 
     /// A lump that holds a whole number of records of this size.
     pub(crate) fn record_bytes(&self, lump: Lump, record_size: usize) -> Result<&'a [u8], Error> {
-        let bytes = self.bytes(lump)?;
+        let bytes = self.bytes(lump);
         if !bytes.len().is_multiple_of(record_size) {
             return Err(Fault::PartialRecord {
                 length: bytes.len(),
@@ -183,6 +194,23 @@ impl<'a> File<'a> {
             Err(_) => Cow::Owned(bytemuck::pod_collect_to_vec(bytes)),
         })
     }
+}
+
+/// The bytes that a directory entry names. An empty lump may have any offset.
+fn locate(file: &[u8], entry: [u8; 8]) -> Result<&[u8], Fault> {
+    let [offset, length]: [i32; 2] = bytemuck::cast(entry);
+    if length == 0 {
+        return Ok(&[]);
+    }
+    let slice = || {
+        let from_offset = file.get(usize::try_from(offset).ok()?..)?;
+        from_offset.get(..usize::try_from(length).ok()?)
+    };
+    slice().ok_or(Fault::OutsideFile {
+        offset,
+        length,
+        file_length: file.len(),
+    })
 }
 
 /// Splits off the two 32-bit words that start the file, and the vis lump.

@@ -16,6 +16,7 @@ pub struct Limits {
     triangles: u32,
     references: u32,
     buffers: u32,
+    entity_bytes: u64,
     pub(crate) file_bytes: u64,
     pub(crate) script_bytes: u64,
 }
@@ -29,6 +30,7 @@ impl Limits {
             triangles: 1 << 24,
             references: 1 << 25,
             buffers: 1 << 18,
+            entity_bytes: 16 << 20,
             file_bytes: 512 << 20,
             script_bytes: 32 << 20,
         }
@@ -64,6 +66,13 @@ impl Limits {
         self
     }
 
+    /// Caps a map's entity text, whose index can be eight times as large. The default is 16 MiB.
+    #[must_use]
+    pub const fn max_entity_bytes(mut self, bytes: u64) -> Self {
+        self.entity_bytes = bytes;
+        self
+    }
+
     /// Caps the size of a file read from an archive. The default is 512 MiB.
     #[must_use]
     pub const fn max_file_bytes(mut self, bytes: u64) -> Self {
@@ -80,10 +89,11 @@ impl Limits {
 
     pub(crate) fn budget(&self, limit: Limit) -> Budget {
         let allowed = match limit {
-            Limit::Vertices => self.vertices,
-            Limit::Triangles => self.triangles,
-            Limit::References => self.references,
-            Limit::Buffers => self.buffers,
+            Limit::Vertices => self.vertices.into(),
+            Limit::Triangles => self.triangles.into(),
+            Limit::References => self.references.into(),
+            Limit::Buffers => self.buffers.into(),
+            Limit::EntityBytes => self.entity_bytes,
         };
         Budget {
             limit,
@@ -105,6 +115,7 @@ pub(crate) enum Limit {
     Triangles,
     References,
     Buffers,
+    EntityBytes,
 }
 
 impl Limit {
@@ -114,6 +125,7 @@ impl Limit {
             Self::Triangles => "triangles",
             Self::References => "listed faces, brushes and sides",
             Self::Buffers => "mesh buffers",
+            Self::EntityBytes => "bytes",
         }
     }
 
@@ -123,6 +135,7 @@ impl Limit {
             Self::Triangles => "max_triangles",
             Self::References => "max_references",
             Self::Buffers => "max_buffers",
+            Self::EntityBytes => "max_entity_bytes",
         }
     }
 }
@@ -130,14 +143,14 @@ impl Limit {
 /// A running total under one limit. Work is paid for before it is done.
 pub(crate) struct Budget {
     limit: Limit,
-    allowed: u32,
+    allowed: u64,
     spent: u64,
 }
 
 impl Budget {
     pub(crate) fn spend(&mut self, amount: impl Into<u64>) -> Result<(), Fault> {
         self.spent = self.spent.saturating_add(amount.into());
-        if self.spent > u64::from(self.allowed) {
+        if self.spent > self.allowed {
             return Err(Fault::OverLimit {
                 limit: self.limit,
                 allowed: self.allowed,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::face::FaceRecord;
 use crate::header::File;
+use crate::limits::Limit;
 use crate::texture::{EffectRecord, TextureRecord};
 use crate::tree::Tree;
 use crate::{
@@ -43,7 +44,7 @@ impl<'a> Map<'a> {
         let mut map = Self {
             format,
             limits,
-            entities: Entities::parse(file.bytes(Lump::Entities)?)?,
+            entities: read_entities(&file, limits)?,
             textures: textures
                 .iter()
                 .map(|texture| texture.decode(format))
@@ -62,7 +63,7 @@ impl<'a> Map<'a> {
             faces: decode_faces(&dialect.faces, effects.len(), lightmaps.len() / page_size)?,
             lightmap_pixels: lightmaps.as_chunks().0.into(),
             light_grid: dialect.light_grid,
-            vis: Vis::parse(file.bytes(Lump::Vis)?).map_err(|fault| fault.in_lump(Lump::Vis))?,
+            vis: Vis::parse(file.bytes(Lump::Vis)).map_err(|fault| fault.in_lump(Lump::Vis))?,
             raven: dialect.raven,
             tree: Tree::default(),
             model_entities: Vec::new(),
@@ -91,6 +92,13 @@ fn read_ibsp<'a>(file: &File<'a>) -> Result<DialectLumps<'a>, Error> {
         light_grid: file.records(Lump::LightGrid)?,
         raven: None,
     })
+}
+
+fn read_entities(file: &File<'_>, limits: Limits) -> Result<Entities, Error> {
+    let text = file.bytes(Lump::Entities);
+    let paid = limits.budget(Limit::EntityBytes).spend(text.len() as u64);
+    paid.map_err(|fault| fault.in_lump(Lump::Entities))?;
+    Entities::parse(text)
 }
 
 fn decode_faces(records: &[FaceRecord], effects: usize, pages: usize) -> Result<Vec<Face>, Error> {

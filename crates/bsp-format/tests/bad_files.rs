@@ -99,6 +99,21 @@ fn a_directory_that_lies_is_refused() {
 }
 
 #[test]
+fn lumps_that_all_span_the_file_are_refused() {
+    let bytes = [
+        &b"IBSP"[..],
+        &ints(&[46]),
+        &ints(&[145, 720]).repeat(17),
+        &[0; 721],
+    ]
+    .concat();
+    assert_eq!(
+        error(&bytes).to_string(),
+        "textures lump: it and the lumps before it have more than the file's 865 bytes: they overlap"
+    );
+}
+
+#[test]
 fn every_reference_is_checked() {
     type Change = fn(&mut MapBuilder);
     let cases: &[(Change, Lump, usize, &str)] = &[
@@ -360,6 +375,18 @@ fn records_that_share_one_huge_range_are_refused() {
 
     let much_foliage = rooms(|map| map.foliage(&vec![[0.0; 3]; 8000]).size = [4003, 4000]);
     assert_too_large(&error(&much_foliage), "max_vertices");
+}
+
+#[test]
+fn a_flood_of_entities_is_refused_unless_allowed() {
+    let flood = error(&rooms(|map| map.entities = "{}".repeat(9 << 20)));
+    assert_too_large(&flood, "max_entity_bytes");
+    assert_eq!(flood.lump(), Some(Lump::Entities));
+
+    let bytes = rooms(|map| map.entities = "{}".repeat(50));
+    let load = |limit| Map::parse_with_limits(&bytes, Limits::new().max_entity_bytes(limit));
+    assert_too_large(&load(99).unwrap_err(), "max_entity_bytes");
+    assert_eq!(load(101).unwrap().entities().len(), 50);
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// The vertices and triangles that a face makes. Budgets are `u32`, so all that they let
+    /// The vertices and triangles that a face makes. Their limits are `u32`, so all that they let
     /// through fits in one, even summed.
     fn pay_for(&mut self, face: &Face) -> Result<(u32, u32), Fault> {
         let listed_triangles = u64::from(face.mesh_indices.count / 3);
