@@ -165,6 +165,44 @@ fn links_are_followed_and_their_cycles_end() {
     assert_eq!(maps[..2], ["maps/1.bsp", "maps/2.bsp"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn links_to_one_folder_do_not_multiply() {
+    let folder = folder(&[("maps/1.bsp", b"one")]);
+    for link in ["maps/a", "maps/A", "maps/b"] {
+        std::os::unix::fs::symlink(".", folder.path().join(link)).unwrap();
+    }
+    let game = Archive::open(folder.path()).unwrap();
+    assert_eq!(
+        game.maps(),
+        ["maps/1.bsp", "maps/A/1.bsp", "maps/A/A/1.bsp"]
+    );
+    // It has 2^28 spellings.
+    assert_eq!(game.read_map(&("a/".repeat(28) + "1")).unwrap(), b"one");
+}
+
+#[test]
+fn a_lone_map_is_an_archive_of_one() {
+    let folder = folder(&[("Arena.BSP", b"one"), ("other.bsp", b""), ("a.pk3", b"")]);
+    let path = folder.path().join("Arena.BSP");
+    let lone = Archive::open(&path).unwrap();
+    assert_eq!(lone.maps(), ["maps/Arena.BSP"]);
+    assert_eq!(lone.read_map("arena").unwrap(), b"one");
+    for absent in ["maps", "maps/other.bsp", "a.pk3"] {
+        assert!(matches!(
+            lone.read(absent),
+            Err(ArchiveError::NotFound { .. })
+        ));
+    }
+    let limited = Archive::open_with_limits(path, Limits::new().max_file_bytes(2)).unwrap();
+    assert!(matches!(
+        limited.read_map("arena"),
+        Err(ArchiveError::TooLarge { size: 3, .. })
+    ));
+    let missing = Archive::open(folder.path().join("missing.bsp"));
+    assert!(matches!(missing, Err(ArchiveError::Open { .. })));
+}
+
 #[test]
 fn images_are_found_under_any_extension() {
     let packed = [
@@ -223,6 +261,39 @@ fn a_bad_script_costs_only_its_own_shaders() {
             r#""scripts/c.shader" has 1008 bytes, and the limits allow 991"#,
         ]
     );
+}
+
+#[test]
+fn a_script_that_lies_about_its_size_leaves_room_for_the_others() {
+    let mut lying = pk3(&[
+        ("scripts/b.shader", "kept { }"),
+        ("scripts/a.shader", "lost { }"),
+    ]);
+    claim_size(&mut lying, 100);
+    let (_folder, archive) = open(&lying, Limits::new().max_script_bytes(100));
+    let (shaders, errors) = archive.unwrap().shaders();
+    assert!(shaders.iter().map(|(name, _)| name).eq(["kept"]));
+    assert!(matches!(errors[..], [ArchiveError::Read { .. }]));
+}
+
+#[test]
+fn packed_bytes_are_unpacked_under_one_name_only() {
+    let mut zip = ZipWriter::new_append(Cursor::new(pk3(&[
+        ("maps/0.bsp", "other"),
+        ("maps/1.bsp", "bomb"),
+    ])))
+    .unwrap();
+    for copy in ["maps/2.bsp", "maps/3.bsp"] {
+        zip.shallow_copy_file("maps/1.bsp", copy).unwrap();
+    }
+    let (_folder, archive) = open(zip.finish().unwrap().get_ref(), Limits::new());
+    let archive = archive.unwrap();
+    assert_eq!(archive.read_map("0").unwrap(), b"other");
+    assert_eq!(archive.read_map("3").unwrap(), b"bomb");
+    for name in ["1", "2"] {
+        let message = archive.read_map(name).unwrap_err().to_string();
+        assert!(message.ends_with("overlap another file's"), "{message}");
+    }
 }
 
 #[test]

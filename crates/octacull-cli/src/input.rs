@@ -1,7 +1,6 @@
 //! What INPUT names: a table of boxes, or maps.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,9 +8,6 @@ use bsp_format::{Archive, ArchiveError};
 use octacull::Aabb;
 
 use crate::box_csv;
-
-/// As for a map in an archive.
-const MAX_MAP_BYTES: u64 = 512 << 20;
 
 /// How many of an archive's maps an error names.
 const LISTED_MAPS: usize = 200;
@@ -33,19 +29,10 @@ impl<'a> Input<'a> {
             "--map picks a map from a .pk3 or a game folder, and {} is neither",
             path.display()
         );
-        if !has_extension(path, "bsp") {
-            return Ok(Self::Csv(path));
+        if has_extension(path, "bsp") {
+            return Maps::alone(path).map(Self::Maps);
         }
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        Ok(Self::Maps(Maps {
-            path,
-            archive: None,
-            names: vec![name],
-        }))
+        Ok(Self::Csv(path))
     }
 }
 
@@ -63,13 +50,23 @@ pub(crate) fn read_csv(path: &Path) -> Result<Vec<Aabb>> {
 /// A lone map file, or the maps of an archive that `--map` leaves: always at least one.
 pub(crate) struct Maps<'a> {
     path: &'a Path,
-    archive: Option<Archive>,
+    archive: Box<Archive>,
     names: Vec<String>,
 }
 
 impl<'a> Maps<'a> {
+    fn alone(path: &'a Path) -> Result<Self> {
+        let archive = Box::new(Archive::open(path)?);
+        let file_name = |name: &String| name.trim_start_matches("maps/").to_owned();
+        Ok(Self {
+            path,
+            names: archive.maps().iter().map(file_name).collect(),
+            archive,
+        })
+    }
+
     fn in_archive(path: &'a Path, wanted: Option<&str>) -> Result<Self> {
-        let archive = Archive::open(path)?;
+        let archive = Box::new(Archive::open(path)?);
         let all = archive.maps();
         let names = match wanted {
             Some(name) => Vec::from_iter(archive.find_map(name)),
@@ -89,7 +86,7 @@ impl<'a> Maps<'a> {
         }
         Ok(Self {
             path,
-            archive: Some(archive),
+            archive,
             names,
         })
     }
@@ -114,26 +111,11 @@ impl<'a> Maps<'a> {
 
     /// Why some of a folder's pk3 files are left out. They may hold newer versions of its maps.
     pub(crate) fn skipped(&self) -> &[ArchiveError] {
-        self.archive.as_ref().map_or(&[], Archive::skipped)
+        self.archive.skipped()
     }
 
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {
-        if let Some(archive) = &self.archive {
-            return Ok(archive.read(name)?);
-        }
-        let file = File::open(self.path)?;
-        let too_large = || {
-            format!(
-                "the file is larger than the limit of {} MiB",
-                MAX_MAP_BYTES >> 20
-            )
-        };
-        ensure!(file.metadata()?.len() <= MAX_MAP_BYTES, too_large());
-        // A pipe or a device claims to be empty, and may never end.
-        let mut bytes = Vec::new();
-        file.take(MAX_MAP_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MAX_MAP_BYTES, too_large());
-        Ok(bytes)
+        Ok(self.archive.read_map(name)?)
     }
 }
 

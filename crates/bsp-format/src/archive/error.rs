@@ -11,7 +11,7 @@ use crate::ScriptError;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ArchiveError {
-    /// A pk3 or a folder is missing, unreadable or not a zip file.
+    /// A pk3, a folder or a lone map is missing or unreadable, or a pk3 is not a zip file.
     #[error("cannot open {path:?}: {}", printable(cause))]
     #[non_exhaustive]
     Open {

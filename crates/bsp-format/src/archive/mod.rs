@@ -2,18 +2,16 @@
 
 mod error;
 mod loose;
+mod pak;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::fs::File;
-use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-
-use zip::ZipArchive;
+use std::io::{self, Read};
+use std::path::Path;
 
 pub use self::error::ArchiveError;
 use self::loose::Loose;
+use self::pak::{Pak, open_regular};
 use crate::path::{fold, split_extension};
 use crate::{Limits, Shaders};
 
@@ -25,7 +23,8 @@ const SCRIPT_FOLDERS: [&str; 2] = ["scripts", "shaders"];
 /// A pk3 file, or a game folder such as `baseq3` with its pk3 files and loose files.
 ///
 /// As in the engine, a loose file hides a packed one, and a pk3 hides those that sort before it.
-/// Paths ignore ASCII case and take `\` as `/`.
+/// Paths ignore ASCII case and take `\` as `/`. It keeps no file open, and lists each folder only
+/// once: to see files that were added or pk3 files that have changed, open it again.
 ///
 /// ```no_run
 /// use bsp_format::{Archive, Map};
@@ -39,17 +38,11 @@ const SCRIPT_FOLDERS: [&str; 2] = ["scripts", "shaders"];
 /// ```
 pub struct Archive {
     limits: Limits,
-    folder: Option<PathBuf>,
+    folder: Option<Loose>,
     paks: Vec<Pak>,
     /// The winning entry for each folded path.
     entries: BTreeMap<String, Entry>,
     skipped: Vec<ArchiveError>,
-}
-
-struct Pak {
-    path: PathBuf,
-    /// Reading seeks, and callers should not need `&mut` for that.
-    zip: Mutex<ZipArchive<BufReader<File>>>,
 }
 
 struct Entry {
@@ -60,22 +53,24 @@ struct Entry {
 
 /// Where a file was found.
 enum Source<'a> {
-    Loose(Loose),
+    Loose(&'a Loose),
     Packed(&'a Entry),
 }
 
 impl Archive {
     /// Opens a pk3 file or a game folder, under the default [`Limits`].
     ///
+    /// A lone `.bsp` file opens too, as an archive that has only that map.
+    ///
     /// # Errors
     ///
-    /// If the path cannot be read, or is a file but not a zip file. A bad pk3 in a folder is not an
-    /// error: see [`skipped`](Self::skipped).
+    /// If the path cannot be read, or is a file but neither a `.bsp` nor a zip file. A bad pk3 in a
+    /// folder is not an error: see [`skipped`](Self::skipped).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ArchiveError> {
         Self::open_with_limits(path, Limits::new())
     }
 
-    /// Opens a pk3 file or a game folder.
+    /// Opens a pk3 file, a game folder or a lone `.bsp` file.
     ///
     /// # Errors
     ///
@@ -93,22 +88,25 @@ impl Archive {
             entries: BTreeMap::new(),
             skipped: Vec::new(),
         };
-        if !path.is_dir() {
-            archive
-                .mount(path)
-                .map_err(|cause| cannot_open(path, cause))?;
-            return Ok(archive);
-        }
-        archive.folder = Some(path.to_owned());
-        for child in Loose::root(path)
-            .children()
-            .map_err(|cause| cannot_open(path, cause))?
-        {
-            if fold(&child.name).ends_with(".pk3")
-                && let Err(cause) = archive.mount(&child.path)
-            {
-                archive.skipped.push(cannot_open(&child.path, cause));
+        let unreadable = |cause| cannot_open(path, cause);
+        if path.is_dir() {
+            let folder = Loose::game_folder(path).map_err(unreadable)?;
+            for child in folder.children() {
+                if fold(&child.name).ends_with(".pk3")
+                    && let Err(cause) = archive.mount(&child.path)
+                {
+                    archive.skipped.push(cannot_open(&child.path, cause));
+                }
             }
+            archive.folder = Some(folder);
+        } else if path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("bsp"))
+        {
+            open_regular(path).map_err(unreadable)?;
+            archive.folder = Some(Loose::lone_map(path));
+        } else {
+            archive.mount(path).map_err(unreadable)?;
         }
         Ok(archive)
     }
@@ -193,34 +191,18 @@ impl Archive {
     }
 
     fn mount(&mut self, path: &Path) -> io::Result<()> {
-        // Opening a named pipe would wait for ever.
-        if !path.metadata()?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
+        let pak = Pak::open(path)?;
+        for (index, name) in pak.names() {
+            let pak = self.paks.len();
+            self.entries.insert(fold(&name), Entry { name, pak, index });
         }
-        let zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
-        for index in 0..zip.len() {
-            if let Some(Ok(name)) = zip.name_for_index(index) {
-                let entry = Entry {
-                    name: name.replace('\\', "/"),
-                    pak: self.paks.len(),
-                    index,
-                };
-                self.entries.insert(fold(&name), entry);
-            }
-        }
-        self.paks.push(Pak {
-            path: path.to_owned(),
-            zip: Mutex::new(zip),
-        });
+        self.paks.push(pak);
         Ok(())
     }
 
     fn locate(&self, path: &str) -> Option<Source<'_>> {
         let path = fold(path);
-        let loose = self
-            .folder
-            .as_ref()
-            .and_then(|folder| loose::find(folder, &path));
+        let loose = self.folder.as_ref().and_then(|folder| folder.find(&path));
         loose
             .map(Source::Loose)
             .or_else(|| self.entries.get(&path).map(Source::Packed))
@@ -228,7 +210,7 @@ impl Archive {
 
     fn find(&self, path: &str) -> Option<String> {
         self.locate(path).map(|source| match source {
-            Source::Loose(file) => file.name,
+            Source::Loose(file) => file.name.clone(),
             Source::Packed(entry) => entry.name.clone(),
         })
     }
@@ -247,16 +229,17 @@ impl Archive {
         let mut names: BTreeMap<_, _> = packed
             .map(|(path, entry)| (path.clone(), entry.name.clone()))
             .collect();
-        let loose = self
-            .folder
-            .iter()
-            .flat_map(|root| loose::list(root, folder));
-        names.extend(loose.rev().map(|file| (fold(&file.name), file.name)));
+        let loose = self.folder.iter().flat_map(|root| root.list(folder));
+        names.extend(
+            loose
+                .rev()
+                .map(|file| (fold(&file.name), file.name.clone())),
+        );
         names.retain(|path, _| path.ends_with(extension));
         names.into_values().collect()
     }
 
-    /// Takes the file's size out of `allowance`, even if it then proves damaged.
+    /// Takes the bytes that it unpacks out of `allowance`, even if the file then proves damaged.
     fn read_within(&self, name: &str, allowance: &mut u64) -> Result<Vec<u8>, ArchiveError> {
         let source = self
             .locate(name)
@@ -271,31 +254,27 @@ impl Archive {
             cause,
         };
         let mut read = |reader: &mut dyn Read, size: u64| {
-            let too_large = ArchiveError::TooLarge {
-                name: name.into(),
-                size,
-                allowed: *allowance,
-            };
-            *allowance = allowance.checked_sub(size).ok_or(too_large)?;
-            read_exactly(reader, size).map_err(cannot_read)
+            if size > *allowance {
+                return Err(ArchiveError::TooLarge {
+                    name: name.into(),
+                    size,
+                    allowed: *allowance,
+                });
+            }
+            let mut bytes = Vec::new();
+            let outcome = read_exactly(reader, size, &mut bytes);
+            *allowance = allowance.saturating_sub(bytes.len() as u64);
+            outcome.map(|()| bytes).map_err(cannot_read)
         };
-        match &source {
+        match source {
             Source::Loose(_) => {
-                let mut file = File::open(path).map_err(cannot_read)?;
-                let size = file.metadata().map_err(cannot_read)?.len();
+                let mut file = open_regular(path).map_err(cannot_read)?;
+                let size = file.get_ref().metadata().map_err(cannot_read)?.len();
                 read(&mut file, size)
             }
-            Source::Packed(entry) => {
-                let mut zip = self.paks[entry.pak]
-                    .zip
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner);
-                let mut file = zip
-                    .by_index(entry.index)
-                    .map_err(|error| cannot_read(error.into()))?;
-                let size = file.size();
-                read(&mut file, size)
-            }
+            Source::Packed(entry) => self.paks[entry.pak]
+                .unpack(entry.index, read)
+                .map_err(cannot_read)?,
         }
     }
 }
@@ -304,7 +283,7 @@ impl fmt::Debug for Archive {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let paks: Vec<_> = self.paks.iter().map(|pak| &pak.path).collect();
         f.debug_struct("Archive")
-            .field("folder", &self.folder)
+            .field("folder", &self.folder.as_ref().map(|folder| &folder.path))
             .field("paks", &paks)
             .finish_non_exhaustive()
     }
@@ -318,15 +297,12 @@ fn map_stem(name: &str) -> String {
 }
 
 /// A zip entry's stated size may lie either way, so it bounds the read but reserves nothing.
-fn read_exactly(reader: &mut dyn Read, size: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+fn read_exactly(reader: &mut dyn Read, size: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
     // The extra byte finds an entry that runs on, and makes a true one reach its checksum.
-    reader
-        .take(size.saturating_add(1))
-        .read_to_end(&mut bytes)?;
+    reader.take(size.saturating_add(1)).read_to_end(bytes)?;
     if bytes.len() as u64 != size {
         let message = format!("it does not have the {size} bytes that it claims");
         return Err(io::Error::new(io::ErrorKind::InvalidData, message));
     }
-    Ok(bytes)
+    Ok(())
 }

@@ -88,6 +88,21 @@ fn a_game_folder_lists_each_map_once() {
         .assert_fails("has no map \"d\", only a, B, c");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_folder_may_hold_more_archives_than_can_be_open_at_once() {
+    let folder = (0..40).fold(Folder::new(), |folder, number| {
+        let archive = pk3(&[(&format!("maps/{number}.bsp"), &one_face_bsp())]);
+        folder.with(&format!("{number}.pk3"), archive)
+    });
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", r#"ulimit -n 20 && exec "$0" info "$1" --json"#])
+        .arg(env!("CARGO_BIN_EXE_octacull"))
+        .arg(folder.path());
+    assert_eq!(names(&crate::support::Run::of(&mut shell).json()).len(), 40);
+}
+
 #[test]
 fn a_bad_map_or_archive_does_not_hide_the_others() {
     let folder = Folder::new()

@@ -151,5 +151,5 @@ fn a_huge_map_is_refused() {
     sparse.set_len((512 << 20) + 1).unwrap();
     folder
         .run("cull huge.bsp")
-        .assert_fails("larger than the limit of 512 MiB");
+        .assert_fails("has 536870913 bytes, and the limits allow 536870912");
 }
