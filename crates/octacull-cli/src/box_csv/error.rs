@@ -28,6 +28,11 @@ pub(crate) enum Fault {
     RowTooLong,
     #[error("a quotation mark is never closed")]
     UnclosedQuote,
+    #[error(
+        "the quotation marks on lines {opens} and {closes} make one cell of what look like rows; \
+         remove them, or write a cell such as 12\" as \"12\"\"\""
+    )]
+    QuotedRows { opens: u64, closes: u64 },
     #[error("the header has no {0} column")]
     MissingColumn(Column),
     #[error("the header has two {0} columns")]

@@ -6,7 +6,7 @@
 use super::column::Column;
 use super::error::{self, Error, Fault};
 use super::number::{Notation, is_number};
-use super::rows::{Row, Rows};
+use super::rows::{Row, Rows, unpadded};
 
 /// The last of equally good ones wins.
 const SEPARATORS: [u8; 4] = *b"|\t;,";
@@ -144,7 +144,7 @@ fn find_table(head: &[u8], separator: u8) -> Result<Layout, Error> {
         .max_by_key(|row| names(row))
     {
         let mut above = rows.iter().take_while(|row| row.line < header.line);
-        return match above.find(|row| numbers(row) >= Column::ALL.len()) {
+        return match above.find(|row| has_six_numbers(row)) {
             Some(row) => Err(Fault::DataAboveHeader(header.line).at(row.line)),
             None => Layout::under(header, separator),
         };
@@ -173,6 +173,18 @@ fn could_be_a_box(row: &Row) -> bool {
         || row
             .cells()
             .any(|cell| numbers_within(&cell) >= Column::ALL.len())
+}
+
+/// Between separators of any kind, as where one export was pasted above another.
+fn has_six_numbers(row: &Row) -> bool {
+    let numbers_in = |cell: &str| match is_number(cell) {
+        true => 1,
+        false => cell
+            .split(SEPARATORS.map(char::from))
+            .filter(|piece| is_number(unpadded(piece)))
+            .count(),
+    };
+    row.cells().map(|cell| numbers_in(&cell)).sum::<usize>() >= Column::ALL.len()
 }
 
 fn names(row: &Row) -> usize {

@@ -7,6 +7,7 @@ mod column;
 mod error;
 mod layout;
 mod number;
+mod quotes;
 mod rows;
 mod text;
 
@@ -33,6 +34,7 @@ pub(crate) fn read(file: impl Read) -> Result<Vec<Aabb>, Error> {
     let mut boxes = Vec::new();
     for row in Rows::new(head.as_slice().chain(text), layout.separator) {
         let row = row?;
+        quotes::check(&row, &layout).map_err(|fault| fault.at(row.line))?;
         if row.line >= layout.first_data_line {
             boxes.push(read_box(&row, &layout, &mut notation).map_err(|fault| fault.at(row.line))?);
         }

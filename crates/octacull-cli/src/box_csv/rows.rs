@@ -14,6 +14,8 @@ pub(super) const MAX_LINES: u64 = 20_000_000;
 pub(super) struct Row {
     /// Where the row starts, counted from 1.
     pub(super) line: u64,
+    /// A later one, if a quoted cell holds line breaks.
+    pub(super) last_line: u64,
     record: ByteRecord,
 }
 
@@ -32,17 +34,24 @@ impl Row {
 
     /// A cell without its padding; empty past the end of the row.
     pub(super) fn cell(&self, place: usize) -> Cow<'_, str> {
-        // The parser leaves the quotation marks on a cell that has a space before them.
-        let padding = |c: char| c.is_whitespace() || c == '"';
         match text::decode(self.record.get(place).unwrap_or_default()) {
-            Cow::Borrowed(cell) => cell.trim_matches(padding).into(),
-            Cow::Owned(cell) => cell.trim_matches(padding).to_owned().into(),
+            Cow::Borrowed(cell) => unpadded(cell).into(),
+            Cow::Owned(cell) => unpadded(&cell).to_owned().into(),
         }
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = Cow<'_, str>> {
         (0..self.len()).map(|place| self.cell(place))
     }
+
+    pub(super) fn padded_cells(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.record.iter().map(text::decode)
+    }
+}
+
+/// The parser leaves the quotation marks on a cell that has a space before them.
+pub(super) fn unpadded(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || c == '"')
 }
 
 pub(super) struct Rows<R> {
@@ -84,7 +93,8 @@ impl<R: Read> Rows<R> {
             .iter()
             .filter(|&&byte| byte == b'\n')
             .count();
-        let line = self.reader.position().line() - breaks as u64 - u64::from(!ran_out);
+        let last_line = self.reader.position().line() - u64::from(!ran_out);
+        let line = last_line - breaks as u64;
         match (found, ran_out) {
             (_, true) if text.limit() == 0 => Err(Fault::RowTooLong.at(line_before)),
             // Every line has an end, so only an open quote keeps a row going to the file's.
@@ -92,6 +102,7 @@ impl<R: Read> Rows<R> {
             (true, false) if line > MAX_LINES => Err(Fault::TooManyLines.at(line)),
             (true, false) => Ok(Some(Row {
                 line,
+                last_line,
                 record: self.record.clone(),
             })),
             (false, _) => Ok(None),

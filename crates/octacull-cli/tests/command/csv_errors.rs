@@ -125,6 +125,10 @@ fn bad_headers() {
         format!("{ROW}\n{HEADER}\n{ROW}"),
         "line 1: this row of numbers is above the header on line 2",
     );
+    assert_refused(
+        format!("0,5;0;0;1;1;1\n{HEADER}\n{ROW}"),
+        "line 1: this row of numbers is above the header on line 2",
+    );
     // Centres and half sizes would make valid boxes, and the wrong ones.
     assert_refused(
         format!("cx,cy,cz,hx,hy,hz\n{ROW}"),
@@ -142,6 +146,76 @@ fn an_open_quote_does_not_swallow_the_rows_after_it() {
         format!("\"Title\n{ROW}\n"),
         "line 1: a quotation mark is never closed",
     );
+}
+
+#[test]
+fn nor_do_two_stray_quotes_in_any_column() {
+    let with_cell = |row: &str, place: usize, cell: &str| {
+        let mut cells = Vec::from_iter(row.split(','));
+        cells.insert(place, cell);
+        cells.join(",") + "\n"
+    };
+    for place in 0..=6 {
+        for closing in ["12\" pipe", "12\"", "\"door\"", "\"door"] {
+            for between in [0, 2] {
+                let file = [
+                    with_cell(HEADER, place, "name"),
+                    with_cell(ROW, place, "\"wall"),
+                    with_cell(ROW, place, "floor").repeat(between),
+                    with_cell(ROW, place, closing),
+                ];
+                let closes = 3 + between;
+                assert_refused(
+                    file.concat(),
+                    &format!("line 2: the quotation marks on lines 2 and {closes} make one cell"),
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn stray_quotes_hide_no_kind_of_row() {
+    let named = format!("{HEADER},name");
+    for (file, line, [opens, closes]) in [
+        // From a title, and from the header.
+        (format!("\"Title\n{ROW}\"\n{ROW}"), 1, [1, 2]),
+        (
+            format!("{HEADER},\"name\n{ROW},12\"\n{ROW},door"),
+            1,
+            [1, 2],
+        ),
+        // Ditto marks.
+        (
+            format!("{named}\n{ROW},wall\n{ROW},\"\n{ROW},\"\n"),
+            3,
+            [3, 4],
+        ),
+        // A flawed row.
+        (
+            format!("{named}\n{ROW},\"wall\n0,n/a,,1,1,1,12\""),
+            2,
+            [2, 3],
+        ),
+        // After a real note.
+        (
+            format!("{named},tag\n{ROW},\"a\nb\",\"c\n{ROW},,d\""),
+            2,
+            [3, 4],
+        ),
+        (
+            format!("{named}\n{ROW},\"a\n{ROW},b\"")
+                .replace(',', ";")
+                .replace('1', "1,5"),
+            2,
+            [2, 3],
+        ),
+    ] {
+        assert_refused(
+            file,
+            &format!("line {line}: the quotation marks on lines {opens} and {closes} make"),
+        );
+    }
 }
 
 #[test]

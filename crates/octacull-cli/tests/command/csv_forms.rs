@@ -77,6 +77,23 @@ fn quoted_cells() {
 }
 
 #[test]
+fn notes_of_several_lines() {
+    for note in [
+        "\"moved from\n1,2,3\n4,5,6\n\"",
+        "\"rooms:\nhall, attic, cellar, 2, yard, roof, porch\"",
+        "\"a 12\"\" pipe,\n\nbent\"",
+        "12\" pipe",
+    ] {
+        assert_reads(each_line(&table(), |line| format!("{note},{line}")));
+        assert_reads(each_line(&table(), |line| format!("{line},{note}")));
+        // The cells after a note start no line, however much they look like a box.
+        assert_reads(each_line(&table(), |line| {
+            format!("{line},{note},0,0,0,1,1,1")
+        }));
+    }
+}
+
+#[test]
 fn encodings() {
     let named = each_line(&table(), |line| format!("Größe,{line}"));
     for text in [ROWS, &named] {
