@@ -21,7 +21,8 @@
 //! - [`Map::meshes`] turns faces into buffers to upload, and [`Map::face_bounds`] into boxes to cull.
 //! - [`Map::pvs_at`] says what may be seen from a point.
 //! - [`Shaders`] says which image a texture shows, and whether it hides what is behind it.
-//! - `Archive`, of the default feature `archive`, finds all of these in a pk3 or a game folder.
+//! - `Archive`, of the default feature `archive`, finds maps, images and scripts in a pk3 or a
+//!   game folder.
 //!
 //! Names and entity text are returned as the file has them, control codes included: escape them
 //! before you print them, as `{:?}` does. Error messages have done so already.

@@ -6,7 +6,7 @@ use crate::{Bounds, Leaf, Map};
 
 /// The potentially visible set of a point: what a camera there might see, whichever way it looks.
 ///
-/// In a wall, outside the map, or in a map without vis, it holds everything. Only
+/// In a wall, outside the map, or in a map without vis, it holds every leaf. Only
 /// [`faces`](Self::faces) and [`through_portals`](Self::through_portals) allocate.
 #[derive(Clone)]
 pub struct Pvs<'a> {

@@ -28,6 +28,7 @@ pub struct RavenLumps {
 
 /// A face's light styles. Style 255 marks an unused slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FaceStyles {
     /// The style of each of its four lightmaps.
     pub lightmap_styles: [u8; 4],
@@ -41,6 +42,7 @@ pub struct FaceStyles {
 
 /// A vertex's lighting in its face's second to fourth styles.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct VertexStyles {
     /// Where it lies in each lightmap page.
     pub lightmap_uvs: [[f32; 2]; 3],
@@ -50,6 +52,7 @@ pub struct VertexStyles {
 
 /// A grid point's light styles. Style 255 marks an unused slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GridStyles {
     /// The style of each of its four slots.
     pub styles: [u8; 4],
