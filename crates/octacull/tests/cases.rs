@@ -181,6 +181,31 @@ fn orthographic_with_a_negative_near() {
 }
 
 #[test]
+fn orthographic_sides_stay_put_however_deep_the_view() {
+    let visible = [point([8.0, -8.0, 500.0]), point([0.0, 8.0, -1e6])];
+    let culled = [point([8.001, 0.0, 0.0]), point([0.0, -8.001, -1e6])];
+    for depth in [1e15, f32::MAX, INF] {
+        check(
+            |pose| pose.camera(Camera::orthographic(16.0, 16.0, -depth, depth)),
+            &visible,
+            &culled,
+        );
+    }
+}
+
+#[test]
+fn a_matrix_whose_planes_are_all_beyond_f32_sees_everything() {
+    let diagonal = [1e-200, 1e-200, 1e-200, 1e200];
+    let matrix = array::from_fn(|at| if at % 5 == 0 { diagonal[at / 5] } else { 0.0 });
+    let view = View::from_matrix_f64(matrix, Depth::MinusOneToOne).unwrap();
+    assert!(
+        cull(&scenes::outliers(5000, 1).boxes, &view)
+            .into_iter()
+            .eq(0..5000)
+    );
+}
+
+#[test]
 fn an_oblique_near_plane() {
     // Depth is zero on the plane y - z = 10.
     let rows = [

@@ -40,7 +40,7 @@ impl Camera {
     }
 
     /// An orthographic camera, by the whole width and height that it sees. `near` may be negative,
-    /// and `far` infinite.
+    /// and either distance infinite.
     #[must_use]
     pub fn orthographic(width: f32, height: f32, near: f32, far: f32) -> Self {
         Self::at_origin(Lens::Orthographic { width, height }, near, far)
@@ -93,7 +93,7 @@ impl Camera {
 
     fn depths(&self) -> Result<[f64; 2], ViewError> {
         require(
-            self.near.is_finite(),
+            !self.near.is_nan(),
             ViewError::NotFinite {
                 what: "near distance",
             },
@@ -167,32 +167,25 @@ impl View {
         let [right, up, forward] = camera.axes()?;
         let eye = camera.eye.as_dvec3();
 
-        // A rounded normal errs in proportion to a point's distance from the eye, which `reach`
-        // bounds at each depth. Perspective sides lean out by as much, and the rest move out.
-        let reach = |z: f64| z.abs() + (at_eye + slope * z.abs()).element_sum();
-        let (side_slope, side_offset) = if slope == DVec2::ZERO {
-            let deepest = if far.is_finite() {
-                reach(far).max(reach(near))
-            } else {
-                reach(near)
-            };
-            (slope, at_eye + GROWTH * deepest)
+        // A perspective side's normal is a sum, so its components can cancel and keep only their
+        // errors. Leaning the side out pays for that, wherever in view a point lies.
+        let lean = GROWTH * (1.0 + slope) * (1.0 + slope.element_sum());
+        let slope = if slope == DVec2::ZERO {
+            slope
         } else {
-            (slope + GROWTH * reach(1.0) * (1.0 + slope), at_eye)
+            slope + lean
         };
         let plane = |normal: DVec3, offset: f64| -> DVec4 {
             normal.extend(offset - normal.dot(eye) + GROWTH * (normal * eye).abs().element_sum())
         };
         let planes = [
-            plane(forward * side_slope.x + right, side_offset.x),
-            plane(forward * side_slope.x - right, side_offset.x),
-            plane(forward * side_slope.y + up, side_offset.y),
-            plane(forward * side_slope.y - up, side_offset.y),
-            plane(forward, GROWTH * reach(near) - near),
+            plane(forward * slope.x + right, at_eye.x),
+            plane(forward * slope.x - right, at_eye.x),
+            plane(forward * slope.y + up, at_eye.y),
+            plane(forward * slope.y - up, at_eye.y),
+            plane(forward, -near),
+            plane(-forward, far),
         ];
-        let far_plane = far
-            .is_finite()
-            .then(|| plane(-forward, far + GROWTH * reach(far)));
-        Ok(Self::from_planes(planes.into_iter().chain(far_plane)))
+        Ok(Self::from_planes(planes))
     }
 }

@@ -20,8 +20,12 @@ impl View {
     /// The volume that a column-major view-projection matrix maps into clip space.
     ///
     /// Any projection will do: perspective, orthographic, reversed, infinite or oblique, of either
-    /// handedness. The volume is that of the matrix as given, rounding included, which is what the
-    /// GPU will draw.
+    /// handedness.
+    ///
+    /// The volume is that of the matrix as given, in exact arithmetic. Unless depth is reversed, f32
+    /// holds near and far badly: with `far / near` around 10<sup>7</sup> the far plane can be at a
+    /// fraction of its distance, and with the eye 10<sup>7</sup> times `near` from the origin the
+    /// matrix can round to a singular one. [`View::from_camera`] and an f64 matrix have neither fault.
     ///
     /// # Errors
     /// The matrix is singular, or has a NaN or infinite element.

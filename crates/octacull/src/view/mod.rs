@@ -15,6 +15,7 @@ pub(crate) use plane::{Plane, PlaneSet};
 
 /// One vector of planes. Spare ones exclude nothing.
 const MAX_PLANES: usize = 8;
+const FRUSTUM_PLANES: usize = 6;
 
 /// The volume that a camera sees, ready to cull against. Making one allocates nothing.
 #[derive(Clone)]
@@ -30,7 +31,7 @@ pub struct View {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ViewError {
-    /// A number is NaN or infinite. Only the far distance may be infinite.
+    /// A number is NaN or infinite. Only the near and far distances may be infinite.
     #[error("the {what} is NaN or infinite")]
     #[non_exhaustive]
     NotFinite {
@@ -68,7 +69,7 @@ impl View {
     /// The points `p` with `n . p + d >= 0` for every `(n, d)` given.
     fn from_planes(planes: impl IntoIterator<Item = DVec4>) -> Self {
         let (mut exact, mut len) = ([DVec4::W; MAX_PLANES], 0);
-        // An infinite projection gives a plane with no normal, which excludes nothing.
+        // An infinite projection has a plane at infinity, or one with no normal.
         for plane in planes
             .into_iter()
             .filter(|plane| !plane::excludes_nothing(*plane))
@@ -76,6 +77,9 @@ impl View {
             exact[len] = plane;
             len += 1;
         }
+        assert!(len <= FRUSTUM_PLANES, "the flat scan tests no more");
+        // A node's free slots are told apart by failing a plane, so there must be one.
+        let len = len.max(1);
         let rounded = exact.map(Plane::new);
         let [x, y, z] = [0, 1, 2].map(|axis| rounded.map(|plane| plane.normal[axis]));
         let columns = [x, y, z, rounded.map(|plane| plane.threshold)];
@@ -99,7 +103,7 @@ impl View {
 
     /// A frustum's six planes. Any that the view lacks exclude nothing.
     #[inline(always)]
-    pub(crate) fn planes(&self) -> &[Plane; 6] {
+    pub(crate) fn planes(&self) -> &[Plane; FRUSTUM_PLANES] {
         self.rounded
             .first_chunk()
             .expect("there is room for a frustum")

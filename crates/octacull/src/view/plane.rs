@@ -87,7 +87,7 @@ fn raise(term: f64) -> f64 {
 }
 
 pub(super) fn excludes_nothing(exact: DVec4) -> bool {
-    exact.truncate() == DVec3::ZERO && exact.w >= 0.0
+    exact.w == f64::INFINITY || (exact.truncate() == DVec3::ZERO && exact.w >= 0.0)
 }
 
 /// The plane test in f64, for bounds that may be infinite, with the slack that padding would give.
