@@ -28,7 +28,7 @@ impl Padded {
         max: [f32::NEG_INFINITY; 3],
     };
 
-    /// Pads a box that [`is_bounded`].
+    /// Pads a box that [`is_bounded`]. `octacull` repeats this sum in vectors, and must round alike.
     #[inline]
     #[must_use]
     pub fn new(aabb: &Aabb) -> Self {

@@ -7,6 +7,9 @@ use crate::{BoxList, Octree, SimdError, SimdLevel, View, Visible};
 use sealed::Boxes;
 
 /// What can be culled: an [`Octree`] or a [`BoxList`]. Other crates cannot implement it.
+#[diagnostic::on_unimplemented(
+    note = "for a tree or list in a smart pointer or guard, pass `&*it`"
+)]
 pub trait Cullable: sealed::Sealed {}
 
 impl Cullable for Octree {}

@@ -68,7 +68,7 @@ pub(super) fn descend<S: Simd>(
         .inside
         .append((from.cut.len() + from.inside.len()) * FANOUT);
     let mut cut = to.cut.append(from.cut.len() * FANOUT);
-    let mut cut_by = to.planes.append(from.cut.len() * FANOUT);
+    let mut cut_planes = to.planes.append(from.cut.len() * FANOUT);
 
     for (link, planes) in cut_nodes {
         let node = node(link);
@@ -77,7 +77,7 @@ pub(super) fn descend<S: Simd>(
         let links = u32x8::load_array_ref(simd, &node.links);
         inside.push_lanes(links, seen & is_whole);
         cut.push_lanes(links, seen & !is_whole);
-        cut_by.push_lanes(cutting, seen & !is_whole);
+        cut_planes.push_lanes(cutting, seen & !is_whole);
     }
     for &link in inside_nodes {
         let node = node(link);

@@ -108,7 +108,7 @@ pub(super) fn settle<S: Simd>(
     doubts: &[Picks],
     out: &mut List<u32>,
 ) {
-    let mut out = out.append(doubts.len() * PAGE_SLOTS + 1);
+    let mut out = out.append(doubts.len() * PAGE_SLOTS);
     let doubts = prefetched(doubts.iter(), AHEAD, |doubt| {
         let Page { boxes, ids, .. } = pages.get(doubt.page);
         let [first, last] = doubt.first_and_last();

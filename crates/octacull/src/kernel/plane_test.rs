@@ -62,6 +62,7 @@ impl<S: Simd> PlaneLanes<S> {
             f32x8::splat(simd, aabb.max()[axis]),
         );
         let outward = takes_min.select(f32x8::splat(simd, -PADDING), f32x8::splat(simd, PADDING));
+        // Bit for bit what `Padded::new` gives.
         (best + best.abs() * outward) * normal
     }
 }

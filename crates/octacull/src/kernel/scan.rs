@@ -3,17 +3,24 @@
 use fearless_simd::prelude::*;
 use linear_octree::layout::Rows;
 
-use super::List;
+use super::list::{Appender, List};
 use super::plane_test::are_inside;
 use super::prefetch::{prefetch_lines, prefetched};
 use crate::View;
+use crate::view::Plane;
 
 pub(crate) const BLOCK_SLOTS: usize = 16;
 
 /// A list's blocks come in whole batches of this many.
 pub(crate) const BATCH_BLOCKS: usize = 4;
 
+/// The vectors in a batch, where they are narrowest.
+const MAX_BATCH_VECTORS: usize = BATCH_BLOCKS * BLOCK_SLOTS / 4;
+
 const BLOCKS_AHEAD: usize = 32;
+
+/// Room in the output is reserved for this many blocks at a time, not for the whole list.
+const STRETCH_BLOCKS: usize = 256;
 
 /// Boxes with one cache line for each coordinate, so that a list of blocks is read straight through.
 pub(crate) type Block = Rows<BLOCK_SLOTS>;
@@ -21,34 +28,42 @@ pub(crate) type Block = Rows<BLOCK_SLOTS>;
 /// Appends the index of every slot whose box may be seen.
 #[inline(always)]
 pub(super) fn scan<S: Simd>(simd: S, blocks: &[Block], view: &View, out: &mut List<u32>) {
-    let lanes = S::u32s::LEN;
-    let block_vectors = BLOCK_SLOTS / lanes;
-    // AVX-512 has registers for all the planes. Others must reload them, and spread that over a batch.
-    let step = if lanes == BLOCK_SLOTS {
-        1
-    } else {
-        BATCH_BLOCKS
-    };
+    // AVX-512 has registers for all the planes. Others reload them, and spread that over a batch.
+    let is_wide = S::u32s::LEN == BLOCK_SLOTS;
+    let step = if is_wide { 1 } else { BATCH_BLOCKS };
     let planes = *view.planes();
 
     let mut ids = S::u32s::from_fn(simd, |lane| lane as u32);
-    let mut out = out.append(blocks.len() * BLOCK_SLOTS);
-    let fetch = |blocks: &[Block]| blocks.iter().for_each(prefetch_lines);
-    for blocks in prefetched(blocks.chunks_exact(step), BLOCKS_AHEAD / step, fetch) {
-        let mut seen = [S::mask32s::splat(simd, true); BATCH_BLOCKS * BLOCK_SLOTS / 4];
-        let seen = &mut seen[..step * block_vectors];
-        for plane in &planes {
-            for (vector, seen) in seen.iter_mut().enumerate() {
-                let (block, first) = (
-                    &blocks[vector / block_vectors],
-                    vector % block_vectors * lanes,
-                );
-                *seen &= are_inside::<S, S::f32s, _>(simd, plane, &plane.best, block, first);
-            }
+    let fetch = |batch: &[Block]| batch.iter().for_each(prefetch_lines);
+    let mut batches = prefetched(blocks.chunks_exact(step), BLOCKS_AHEAD / step, fetch);
+    for stretch in blocks.chunks(STRETCH_BLOCKS) {
+        let mut out = out.append(stretch.len() * BLOCK_SLOTS);
+        for batch in batches.by_ref().take(stretch.len() / step) {
+            scan_batch(simd, batch, &planes, &mut ids, &mut out);
         }
-        for &mut seen in seen {
-            out.push_lanes(ids, seen);
-            ids += lanes as u32;
+    }
+}
+
+#[inline(always)]
+fn scan_batch<S: Simd>(
+    simd: S,
+    batch: &[Block],
+    planes: &[Plane],
+    ids: &mut S::u32s,
+    out: &mut Appender<'_, u32>,
+) {
+    let lanes = S::u32s::LEN;
+    let mut seen = [S::mask32s::splat(simd, true); MAX_BATCH_VECTORS];
+    let seen = &mut seen[..batch.len() * BLOCK_SLOTS / lanes];
+    for plane in planes {
+        for (vector, seen) in seen.iter_mut().enumerate() {
+            let slot = vector * lanes;
+            let (block, first) = (&batch[slot / BLOCK_SLOTS], slot % BLOCK_SLOTS);
+            *seen &= are_inside::<S, S::f32s, _>(simd, plane, &plane.best, block, first);
         }
+    }
+    for &mut seen in seen {
+        out.push_lanes(*ids, seen);
+        *ids += lanes as u32;
     }
 }

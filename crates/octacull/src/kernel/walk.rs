@@ -1,9 +1,9 @@
 //! The walk: breadth first, so that each stage is a flat loop over a work list and can prefetch.
 //!
 //! ```text
-//! root -> descend, level by level -+-> pages wholly inside ----------------------> copy
-//!                                  +-> pages that planes cut -> sift -+-> inside -> pick
-//!                                                                     +-> unsure -> settle
+//! root -> descend, level by level -+-> pages wholly inside ------------------------> copy
+//!                                  +-> pages that planes cut -> sift -+-> inside ---> pick
+//!                                                                     +-> doubtful -> settle
 //! ```
 
 use std::mem;
