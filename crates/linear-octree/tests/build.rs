@@ -9,16 +9,6 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-const SCENES: &[fn(usize, u64) -> Scene] = &[
-    scenes::uniform,
-    scenes::city,
-    scenes::giants,
-    scenes::coincident,
-    scenes::flat,
-    scenes::far_from_origin,
-    scenes::outliers,
-];
-
 fn aabbs(scene: Scene) -> Vec<Aabb> {
     scene
         .boxes
@@ -60,12 +50,12 @@ proptest! {
     })]
 
     #[test]
-    fn from_boxes(scene in select(SCENES), count in prop_oneof![0..140_usize, 0..5000_usize], seed: u64) {
+    fn from_boxes(scene in select(scenes::ALL), count in prop_oneof![0..140_usize, 0..5000_usize], seed: u64) {
         measure(&aabbs(scene(count, seed)));
     }
 
     #[test]
-    fn from_pairs_in_any_order(scene in select(SCENES), count in 0..2000_usize, seed: u64, stride: u32) {
+    fn from_pairs_in_any_order(scene in select(scenes::ALL), count in 0..2000_usize, seed: u64, stride: u32) {
         let ids = (0..).map(|index: u32| u32::MAX.wrapping_add(index.wrapping_mul(stride | 1)));
         let pairs: Vec<_> = ids.zip(aabbs(scene(count, seed))).collect();
         let tree = Octree::from_pairs(pairs.iter().copied())?;

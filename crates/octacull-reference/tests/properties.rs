@@ -15,16 +15,6 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-const SCENES: &[fn(usize, u64) -> Scene] = &[
-    scenes::uniform,
-    scenes::city,
-    scenes::giants,
-    scenes::coincident,
-    scenes::flat,
-    scenes::far_from_origin,
-    scenes::outliers,
-];
-
 type Point = [i32; 3];
 
 #[derive(Clone, Copy, Debug)]
@@ -133,7 +123,7 @@ fn shape() -> impl Strategy<Value = Shape> {
 
 /// A scene's boxes, as many again that graze one of its cameras, and that camera's planes.
 fn view() -> impl Strategy<Value = (Vec<Bounds>, Vec<Plane>)> {
-    (select(SCENES), 0..200_usize, any::<u64>()).prop_map(|(generate, count, seed)| {
+    (select(scenes::ALL), 0..200_usize, any::<u64>()).prop_map(|(generate, count, seed)| {
         let Scene { mut boxes, cameras } = generate(count, seed);
         let planes = cameras[0].planes();
         boxes.extend(scenes::grazing(&planes, cameras[0].eye, 100.0, count, seed));

@@ -16,6 +16,17 @@ pub use grazing::grazing;
 
 use crate::{Bounds, Camera};
 
+/// Every kind of scene, by count and seed.
+pub const ALL: &[fn(usize, u64) -> Scene] = &[
+    uniform,
+    city,
+    giants,
+    coincident,
+    flat,
+    far_from_origin,
+    outliers,
+];
+
 /// Boxes, and cameras that see some of them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
