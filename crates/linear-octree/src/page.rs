@@ -17,8 +17,8 @@ pub(crate) const PAGE_FILL: Fill = Fill {
 
 /// The objects of one range of keys, in the first slots and in no promised order.
 ///
-/// How many there are is kept in the page's link, so a walk knows which lines to fetch before it
-/// touches the page. Free slots mean nothing; they are room to insert without moving anything.
+/// How many there are is kept in the page's link, so copying its ids reads nothing else.
+/// Free slots mean nothing; they are room to insert without moving anything.
 #[derive(Clone, Copy, Debug)]
 pub struct Page<'a> {
     /// What the sketch is measured in.

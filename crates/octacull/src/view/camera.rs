@@ -76,13 +76,9 @@ impl Camera {
 
     /// Right, up and forward, of unit length and at right angles.
     fn axes(&self) -> Result<[DVec3; 3], ViewError> {
-        for (what, vector) in [
-            ("eye", self.eye),
-            ("forward direction", self.forward),
-            ("up direction", self.up),
-        ] {
-            require(vector.is_finite(), ViewError::NotFinite { what })?;
-        }
+        require_number("eye", self.eye.is_finite())?;
+        require_number("forward direction", self.forward.is_finite())?;
+        require_number("up direction", self.up.is_finite())?;
         // Products of f32s are exact in f64, so the cross product is accurate however thin.
         let (forward, up) = (self.forward.as_dvec3(), self.up.as_dvec3());
         let right = forward.cross(up);
@@ -92,18 +88,8 @@ impl Camera {
     }
 
     fn depths(&self) -> Result<[f64; 2], ViewError> {
-        require(
-            !self.near.is_nan(),
-            ViewError::NotFinite {
-                what: "near distance",
-            },
-        )?;
-        require(
-            !self.far.is_nan(),
-            ViewError::NotFinite {
-                what: "far distance",
-            },
-        )?;
+        require_number("near distance", !self.near.is_nan())?;
+        require_number("far distance", !self.far.is_nan())?;
         require(self.near < self.far, ViewError::NearBeyondFar)?;
         if let Lens::Perspective { .. } = self.lens {
             require(self.near >= 0.0, ViewError::NearBehindEye)?;
@@ -122,12 +108,7 @@ impl Lens {
     fn spread(self) -> Result<Spread, ViewError> {
         Ok(match self {
             Self::Perspective { fov_y, aspect } => {
-                require(
-                    fov_y.is_finite(),
-                    ViewError::NotFinite {
-                        what: "field of view",
-                    },
-                )?;
+                require_number("field of view", fov_y.is_finite())?;
                 require(0.0 < fov_y && fov_y < PI, ViewError::FieldOfView)?;
                 let shape = DVec2::new(positive("aspect ratio", aspect)?, 1.0);
                 Spread {
@@ -150,8 +131,12 @@ fn require(condition: bool, error: ViewError) -> Result<(), ViewError> {
     if condition { Ok(()) } else { Err(error) }
 }
 
+fn require_number(what: &'static str, is_number: bool) -> Result<(), ViewError> {
+    require(is_number, ViewError::NotFinite { what })
+}
+
 fn positive(what: &'static str, value: f32) -> Result<f64, ViewError> {
-    require(value.is_finite(), ViewError::NotFinite { what })?;
+    require_number(what, value.is_finite())?;
     require(value > 0.0, ViewError::NotPositive { what })?;
     Ok(f64::from(value))
 }

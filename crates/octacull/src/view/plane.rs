@@ -54,7 +54,6 @@ impl Plane {
         }
     }
 
-    /// Rounds exactly as the vector kernels do.
     #[inline(always)]
     pub(crate) fn dot(&self, [x, y, z]: [f32; 3]) -> f32 {
         x * self.normal[0] + y * self.normal[1] + z * self.normal[2]
@@ -106,7 +105,7 @@ pub(super) fn keeps_unbounded(exact: DVec4, aabb: &Aabb) -> bool {
 }
 
 /// Some of a view's planes, a bit for each; iterating gives their numbers.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct PlaneSet(pub(crate) u32);
 
 impl Iterator for PlaneSet {
