@@ -8,6 +8,7 @@ mod key;
 mod node;
 mod padded;
 mod page;
+mod prefetch;
 mod rows;
 mod sketch;
 mod tree;
@@ -24,6 +25,7 @@ pub mod layout {
     pub use crate::node::{FANOUT, Node, PageLink};
     pub use crate::padded::{PADDING, Padded, is_bounded};
     pub use crate::page::{PAGE_SLOTS, Page, Pages};
+    pub use crate::prefetch::{prefetch, prefetch_both_ends, prefetch_lines, prefetched};
     pub use crate::rows::{Row, Rows};
     pub use crate::sketch::{Frame, HALF_STEPS, SKETCH_LANES, Sketch};
     pub use crate::tree::Layout;

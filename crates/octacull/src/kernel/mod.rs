@@ -8,7 +8,6 @@ mod list;
 mod nodes;
 mod pages;
 mod plane_test;
-mod prefetch;
 mod scan;
 mod sketch_test;
 mod walk;

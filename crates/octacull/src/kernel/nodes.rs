@@ -2,11 +2,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
-use linear_octree::layout::{FANOUT, Node};
+use linear_octree::layout::{FANOUT, Node, prefetch, prefetch_lines, prefetched};
 
 use super::List;
 use super::plane_test::are_inside;
-use super::prefetch::{prefetch, prefetch_lines, prefetched};
 use crate::View;
 use crate::view::PlaneSet;
 

@@ -4,11 +4,12 @@
 //! moving all of its ids. So these loops write whole pages, and keep only the part that counts.
 
 use fearless_simd::prelude::*;
-use linear_octree::layout::{PAGE_SLOTS, Page, PageLink, Pages};
+use linear_octree::layout::{
+    PAGE_SLOTS, Page, PageLink, Pages, prefetch, prefetch_both_ends, prefetch_lines, prefetched,
+};
 
 use super::nodes::Frontier;
 use super::plane_test::PlaneLanes;
-use super::prefetch::{prefetch, prefetch_both_ends, prefetch_lines, prefetched};
 use super::{List, sketch_test};
 use crate::View;
 

@@ -1,11 +1,10 @@
 //! The flat scan.
 
 use fearless_simd::prelude::*;
-use linear_octree::layout::Rows;
+use linear_octree::layout::{Rows, prefetch_lines, prefetched};
 
 use super::list::{Appender, List};
 use super::plane_test::are_inside;
-use super::prefetch::{prefetch_lines, prefetched};
 use crate::View;
 use crate::view::Plane;
 

@@ -7,7 +7,7 @@ const CACHE_LINE: usize = 64;
 ///
 /// The first fetches are made at once, so making the iterator early hides their latency too.
 #[inline(always)]
-pub(super) fn prefetched<I: Iterator + Clone>(
+pub fn prefetched<I: Iterator + Clone>(
     items: I,
     ahead: usize,
     fetch: impl Fn(I::Item),
@@ -28,13 +28,13 @@ pub(super) fn prefetched<I: Iterator + Clone>(
 
 /// Starts to load the cache line that `item` begins in.
 #[inline(always)]
-pub(super) fn prefetch<T>(item: &T) {
+pub fn prefetch<T>(item: &T) {
     hint(std::ptr::from_ref(item).cast());
 }
 
 /// Starts to load an item that fills whole cache lines.
 #[inline(always)]
-pub(super) fn prefetch_lines<T>(item: &T) {
+pub fn prefetch_lines<T>(item: &T) {
     for line in 0..size_of::<T>() / CACHE_LINE {
         hint(
             std::ptr::from_ref(item)
@@ -46,7 +46,7 @@ pub(super) fn prefetch_lines<T>(item: &T) {
 
 /// Starts to load a small item that may lie across two cache lines.
 #[inline(always)]
-pub(super) fn prefetch_both_ends<T>(item: &T) {
+pub fn prefetch_both_ends<T>(item: &T) {
     prefetch(item);
     hint(
         std::ptr::from_ref(item)
