@@ -9,6 +9,7 @@ mod node;
 mod padded;
 mod page;
 mod prefetch;
+mod query;
 mod rows;
 mod sketch;
 mod tree;
@@ -16,6 +17,7 @@ mod validate;
 
 pub use aabb::Aabb;
 pub use error::Error;
+pub use query::*;
 pub use tree::Octree;
 
 /// What `octacull` needs of the tree's insides. Not public API: any release may change it.

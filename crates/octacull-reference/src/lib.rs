@@ -21,10 +21,15 @@ mod camera;
 mod plane;
 mod query;
 
+pub mod frame;
+pub mod irrlicht;
 pub mod naive;
 pub mod ogre;
+pub mod ogre_scene;
 pub mod oracle;
+pub mod raycast;
 pub mod scenes;
+pub mod spatial;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, DepthOrder, DepthRange, Lens, planes_of_matrix};

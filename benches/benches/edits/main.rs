@@ -1,0 +1,3 @@
+//! The `edits` benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `frame` benchmark.
+
+fn main() {}

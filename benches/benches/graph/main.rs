@@ -1,0 +1,3 @@
+//! The `graph` benchmark.
+
+fn main() {}

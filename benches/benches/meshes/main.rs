@@ -1,0 +1,3 @@
+//! The `meshes` benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `occlusion` benchmark.
+
+fn main() {}

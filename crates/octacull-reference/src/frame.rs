@@ -1,0 +1,1 @@
+//! Filters and shadow casters.

@@ -1,0 +1,1 @@
+//! A triangle octree in Irrlicht's manner.

@@ -1,0 +1,1 @@
+//! Spatial queries by brute force.

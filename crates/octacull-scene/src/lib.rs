@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+
+mod graph;
+#[cfg(feature = "bsp")]
+mod level;
+mod mesh;
+mod queue;
+
+pub use graph::*;
+#[cfg(feature = "bsp")]
+pub use level::*;
+pub use mesh::*;
+pub use queue::*;
