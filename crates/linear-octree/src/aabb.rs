@@ -1,3 +1,14 @@
+//! Boxes, and ways to make one that never comes out too small.
+
+use std::array;
+
+/// The share of its terms by which a transformed bound moves outward: 6 x 2^-24, of which a product,
+/// three sums and the move itself can lose five.
+const SLACK: f32 = 3.0 * f32::EPSILON;
+
+/// Far above what underflow can lose, so that a flat box does not come out subnormal and slow.
+const LEAST_SLACK: f32 = 1e-30;
+
 /// An axis-aligned box, its faces included.
 ///
 /// It may be flat, a point, or infinite on any side. A box with a NaN, or with `min` above `max`,
@@ -19,6 +30,106 @@ impl Aabb {
         }
     }
 
+    /// The least box that holds a sphere. A negative radius gives a box that is refused.
+    #[inline]
+    #[must_use]
+    pub fn from_sphere(centre: impl Into<[f32; 3]>, radius: f32) -> Self {
+        if radius < 0.0 {
+            return Self::new([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+        }
+        let centre = centre.into();
+        Self {
+            min: centre.map(|x| -add_upward(-x, radius)),
+            max: centre.map(|x| add_upward(x, radius)),
+        }
+    }
+
+    /// The least box that holds some points, if there are any. A NaN among them stays in the box.
+    #[must_use]
+    pub fn from_points(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Option<Self> {
+        let points = points.into_iter().map(Into::into);
+        points
+            .map(|point| Self::new(point, point))
+            .reduce(|all, point| all.union(&point))
+    }
+
+    /// The least box that holds both. A NaN in either stays in it.
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        let least = |a: f32, b: f32| if a < b || a.is_nan() { a } else { b };
+        let greatest = |a: f32, b: f32| if a > b || a.is_nan() { a } else { b };
+        Self {
+            min: array::from_fn(|axis| least(self.min[axis], other.min[axis])),
+            max: array::from_fn(|axis| greatest(self.max[axis], other.max[axis])),
+        }
+    }
+
+    /// A box around this one under a column-major affine matrix, which may mirror, shear or flatten.
+    /// The matrix's last row is not read.
+    ///
+    /// It holds the exact image, and exceeds it by under a millionth of the terms that are summed.
+    /// A box that would be refused, or a matrix that is not finite, gives a box that is refused.
+    #[inline]
+    #[must_use]
+    pub fn transformed(&self, matrix: [f32; 16]) -> Self {
+        // Arvo, "Transforming Axis-Aligned Bounding Boxes", 1990. Four lanes, so that it vectorises.
+        let (columns, _) = matrix.as_chunks::<4>();
+        let (mut min, mut max) = (columns[3], columns[3]);
+        let mut terms = columns[3].map(f32::abs);
+        for (axis, column) in columns[..3].iter().enumerate() {
+            for (row, weight) in column.iter().enumerate() {
+                let (a, b) = (weight * self.min[axis], weight * self.max[axis]);
+                min[row] += if a < b { a } else { b };
+                max[row] += if a > b { a } else { b };
+                terms[row] += a.abs() + b.abs();
+            }
+        }
+        if !(self.is_valid() && (terms[0] + terms[1] + terms[2]).is_finite()) {
+            return self.transformed_with_care(&matrix);
+        }
+        let slack = terms.map(|terms| terms * SLACK + LEAST_SLACK);
+        Self {
+            min: array::from_fn(|row| min[row] - slack[row]),
+            max: array::from_fn(|row| max[row] + slack[row]),
+        }
+    }
+
+    /// For infinities, sums that overflow f32, and bad input.
+    #[cold]
+    fn transformed_with_care(&self, matrix: &[f32; 16]) -> Self {
+        if !self.is_valid() {
+            return *self;
+        }
+        let highest = |row: usize, sign: f32| {
+            let weights = [0, 4, 8, 12].map(|column| f64::from(sign * matrix[column + row]));
+            if !weights.iter().all(|weight| weight.is_finite()) {
+                return f32::NAN;
+            }
+            // Skipping zero weights keeps 0 x infinity out.
+            let terms = (0..3).filter(|&axis| weights[axis] != 0.0).map(|axis| {
+                let [a, b] = [self.min, self.max].map(|p| weights[axis] * f64::from(p[axis]));
+                a.max(b)
+            });
+            let raise = |term: f64| term * (1.0 + f64::from(SLACK).copysign(term));
+            let sum: f64 = terms.chain([weights[3]]).map(raise).sum();
+            if sum.is_nan() {
+                f32::INFINITY
+            } else {
+                (sum as f32).max(f32::MIN) + LEAST_SLACK
+            }
+        };
+        Self {
+            min: array::from_fn(|row| -highest(row, -1.0)),
+            max: array::from_fn(|row| highest(row, 1.0)),
+        }
+    }
+
+    #[inline]
+    fn is_valid(&self) -> bool {
+        (0..3).all(|axis| self.min[axis] <= self.max[axis])
+    }
+
     /// The least corner.
     #[inline]
     #[must_use]
@@ -31,5 +142,16 @@ impl Aabb {
     #[must_use]
     pub const fn max(&self) -> [f32; 3] {
         self.max
+    }
+}
+
+/// The least f32 at or above `a + b`. Taking the larger of the two from their sum rounds nothing.
+#[inline]
+fn add_upward(a: f32, b: f32) -> f32 {
+    let sum = a + b;
+    if sum - a < b || sum - b < a {
+        sum.next_up()
+    } else {
+        sum
     }
 }
