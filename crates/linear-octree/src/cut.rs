@@ -1,7 +1,6 @@
 //! Where a run of keys is cut into pages, and a run of pages or nodes into their parents.
 
 use std::ops::{Range, RangeInclusive};
-use std::{iter, mem};
 
 use crate::key::Key;
 
@@ -16,21 +15,29 @@ pub(crate) struct Fill {
     pub(crate) packed: usize,
 }
 
-/// Cuts sorted, distinct keys into runs, and yields them in order.
+/// Cuts sorted, distinct keys into runs, and passes those to `emit` in order.
 ///
 /// A run that is too long is cut in two at the largest cell border that `fill` allows, so runs are
 /// whole octree cells wherever they can be. Fewer than `fill.least` keys make one short run.
-pub(crate) fn runs(keys: &[Key], fill: Fill) -> impl Iterator<Item = Range<usize>> {
-    let mut start = 0;
-    let mut ends = Vec::from_iter((!keys.is_empty()).then_some(keys.len()));
-    iter::from_fn(move || {
-        let mut end = ends.pop()?;
-        while end - start > fill.most {
-            ends.push(end);
-            end = start + cut(&keys[start..end], fill);
+pub(crate) fn runs(keys: &[Key], fill: Fill, mut emit: impl FnMut(Range<usize>)) {
+    /// Each cut is at a smaller cell's border than the last, so a key's width bounds the depth.
+    fn halve(keys: &[Key], run: Range<usize>, fill: Fill, emit: &mut impl FnMut(Range<usize>)) {
+        if run.len() <= fill.most {
+            return emit(run);
         }
-        Some(mem::replace(&mut start, end)..end)
-    })
+        let middle = run.start + cut(&keys[run.clone()], fill);
+        halve(keys, run.start..middle, fill, emit);
+        halve(keys, middle..run.end, fill, emit);
+    }
+    if !keys.is_empty() {
+        halve(keys, 0..keys.len(), fill, &mut emit);
+    }
+}
+
+/// The least key of the page that holds a run, unless that is the first run.
+pub(crate) fn separator(keys: &[Key], run: &Range<usize>) -> Option<Key> {
+    let before = run.start.checked_sub(1)?;
+    Some(Key::border(keys[before], keys[run.start]))
 }
 
 /// How many of too many keys go to the left.
@@ -73,16 +80,14 @@ mod tests {
         [least, most, packed]: [usize; 3],
     ) -> Vec<usize> {
         let keys: Vec<_> = keys.into_iter().map(|key| Key::MIN.with_id(key)).collect();
-        runs(
-            &keys,
-            Fill {
-                least,
-                most,
-                packed,
-            },
-        )
-        .map(|run| run.len())
-        .collect()
+        let fill = Fill {
+            least,
+            most,
+            packed,
+        };
+        let mut lengths = Vec::new();
+        runs(&keys, fill, |run| lengths.push(run.len()));
+        lengths
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Bad input, and the checks that find it.
 
+use std::ops::Range;
+
 use crate::Aabb;
 
 /// The most objects in one index. Even at their emptiest, their pages fit a page link.
@@ -27,9 +29,27 @@ pub enum Error {
         /// The id that they share.
         id: u32,
     },
+    /// No object has this id.
+    #[error("there is no object with id {id}")]
+    AbsentId {
+        /// The id that was given.
+        id: u32,
+    },
+    /// A distance range has a NaN, begins below zero, or ends before it begins.
+    #[error("the distance range of id {id} must have 0 <= start <= end")]
+    BadDistanceRange {
+        /// The object at fault.
+        id: u32,
+    },
     /// There are more than 2<sup>28</sup> objects.
     #[error("more than {MAX_OBJECTS} objects")]
     TooManyObjects,
+}
+
+#[inline]
+pub(crate) fn is_valid(aabb: &Aabb) -> bool {
+    let (min, max) = (aabb.min(), aabb.max());
+    (min[0] <= max[0]) & (min[1] <= max[1]) & (min[2] <= max[2])
 }
 
 /// Checks that a box may be stored.
@@ -38,10 +58,9 @@ pub enum Error {
 /// [`Error::NotANumber`] or [`Error::Inverted`], naming `id`.
 #[inline]
 pub fn check_box(id: u32, aabb: &Aabb) -> Result<(), Error> {
-    let (min, max) = (aabb.min(), aabb.max());
-    if (0..3).all(|axis| min[axis] <= max[axis]) {
+    if is_valid(aabb) {
         Ok(())
-    } else if min.into_iter().chain(max).any(f32::is_nan) {
+    } else if aabb.min().into_iter().chain(aabb.max()).any(f32::is_nan) {
         Err(Error::NotANumber { id })
     } else {
         Err(Error::Inverted { id })
@@ -57,5 +76,17 @@ pub fn check_count(count: usize) -> Result<(), Error> {
         Ok(())
     } else {
         Err(Error::TooManyObjects)
+    }
+}
+
+/// Checks that a distance range may be stored, and returns its ends with no sign on a zero.
+///
+/// # Errors
+/// [`Error::BadDistanceRange`], naming `id`.
+pub fn check_distance_range(id: u32, range: Range<f32>) -> Result<[f32; 2], Error> {
+    if 0.0 <= range.start && range.start <= range.end {
+        Ok([range.start.abs(), range.end.abs()])
+    } else {
+        Err(Error::BadDistanceRange { id })
     }
 }

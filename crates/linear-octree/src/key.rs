@@ -15,7 +15,10 @@
 
 use std::array;
 
+use bytemuck::Zeroable;
+
 use crate::Aabb;
+use crate::size::{SizeClasses, exponent};
 
 const MORTON_SHIFT: u32 = 32;
 const EXPONENT_SHIFT: u32 = MORTON_SHIFT + 72;
@@ -23,7 +26,7 @@ const SIGNS_SHIFT: u32 = EXPONENT_SHIFT + 8;
 const CLASS_SHIFT: u32 = SIGNS_SHIFT + 3;
 
 /// An object's place in the tree's order, or a border between two places.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
 pub(crate) struct Key(u128);
 
 impl Key {
@@ -51,6 +54,7 @@ impl Key {
         self.0 as u32
     }
 
+    #[cfg(test)]
     pub(crate) fn with_id(self, id: u32) -> Self {
         Self(self.0 >> MORTON_SHIFT << MORTON_SHIFT | u128::from(id))
     }
@@ -61,12 +65,32 @@ impl Key {
         let bit = (below.0 ^ above.0).ilog2();
         Self(above.0 >> bit << bit)
     }
-}
 
-/// The biased exponent.
-#[inline]
-fn exponent(x: f32) -> u32 {
-    x.abs().to_bits() >> 23
+    /// Makes `keys` hold `len` keys of no meaning. New memory is not touched, so that the threads
+    /// that fill it are the ones that wait for it.
+    pub(crate) fn resize(keys: &mut Vec<Self>, len: usize) {
+        if keys.capacity() < len {
+            *keys = bytemuck::zeroed_vec(len.max(keys.capacity() + keys.capacity() / 2));
+        }
+        keys.resize(len, Self::MIN);
+    }
+
+    /// Of two borders, the rounder is that of a larger cell.
+    pub(crate) fn roundness(self) -> u32 {
+        self.0.trailing_zeros()
+    }
+
+    /// How many bits lie at or below the highest in which any of the keys differ.
+    pub(crate) fn differing_bits(keys: &[Self]) -> u32 {
+        let differing = keys.iter().fold(0, |bits, key| bits | (key.0 ^ keys[0].0));
+        u128::BITS - differing.leading_zeros()
+    }
+
+    /// The bits from `shift` upward, as many as fit.
+    #[inline]
+    pub(crate) fn bits_from(self, shift: u32) -> usize {
+        (self.0 >> shift) as usize
+    }
 }
 
 /// The magnitude of `x` in ulps of the binade `at`, which is not below its own.
@@ -95,56 +119,6 @@ fn spread(bits: u32) -> u128 {
     high << 48 | middle << 24 | low
 }
 
-/// Sorts giants apart from the common run, so that they do not bloat its pages and nodes.
-///
-/// The classes are measured from the scene's median size, not from a fixed one: a border through
-/// the middle of a scene's sizes would make two thin trees of one, whatever unit it is built in.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SizeClasses {
-    /// The greatest size exponent in class 0.
-    common: u32,
-}
-
-impl SizeClasses {
-    /// Class 0 reaches this many doublings above the median size.
-    const HEADROOM: u32 = 4;
-    /// Each further class spans this many doublings.
-    const SPAN: u32 = 3;
-
-    pub(crate) fn fitted_to<'a>(boxes: impl IntoIterator<Item = &'a Aabb>) -> Self {
-        let mut counts = [0_usize; 256];
-        for aabb in boxes {
-            counts[size_exponent(aabb) as usize] += 1;
-        }
-        // Points and infinite boxes say nothing of the scene's scale.
-        (counts[0], counts[255]) = (0, 0);
-        let half = counts.iter().sum::<usize>().div_ceil(2);
-        let mut seen = 0;
-        let below_median = counts.iter().take_while(|&&count| {
-            seen += count;
-            seen < half
-        });
-        Self {
-            common: below_median.count() as u32 + Self::HEADROOM,
-        }
-    }
-
-    #[inline]
-    fn of(self, aabb: &Aabb) -> u32 {
-        size_exponent(aabb)
-            .saturating_sub(self.common)
-            .div_ceil(Self::SPAN)
-    }
-}
-
-/// The biased exponent of a box's longest side.
-#[inline]
-fn size_exponent(aabb: &Aabb) -> u32 {
-    (0..3)
-        .map(|axis| exponent(aabb.max()[axis] - aabb.min()[axis]))
-        .fold(0, u32::max)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -152,12 +126,8 @@ mod tests {
 
     use super::*;
 
-    fn cube(side: f32) -> Aabb {
-        Aabb::new([0.0; 3], [side; 3])
-    }
-
     fn key_of_point(point: [f32; 3]) -> Key {
-        Key::new(&Aabb::new(point, point), 0, SizeClasses { common: 0 })
+        Key::new(&Aabb::new(point, point), 0, SizeClasses::default())
     }
 
     /// Walks down an octree over `[0, 2^12)^3`, and lists the children taken.
@@ -199,18 +169,5 @@ mod tests {
     fn a_border_is_the_roundest_key_between() {
         assert_eq!(Key::border(Key(0b1_0011), Key(0b1_1011)), Key(0b1_1000));
         assert_eq!(Key::border(Key(0b1_0000), Key(0b1_0001)), Key(0b1_0001));
-    }
-
-    #[test]
-    fn giants_are_told_from_the_common_run_in_any_unit() {
-        for unit in [1e-3, 1.0, 1e4] {
-            let boxes =
-                [0.0, 0.0, 0.0, 0.1, 1.0, 1.0, 1.0, 8.0, 100.0].map(|side| cube(side * unit));
-            let classes = SizeClasses::fitted_to(&boxes);
-            assert_eq!(
-                boxes.map(|aabb| classes.of(&aabb) > 0)[6..],
-                [false, false, true]
-            );
-        }
     }
 }

@@ -1,8 +1,11 @@
 //! The inner nodes, and their links.
 
+use std::num::NonZeroU32;
+
 use crate::cut::Fill;
 use crate::error::MAX_OBJECTS;
 use crate::key::Key;
+use crate::padded::Padded;
 use crate::page::{PAGE_FILL, PAGE_SLOTS};
 use crate::rows::Rows;
 
@@ -26,21 +29,103 @@ pub struct Node {
     pub links: [u32; FANOUT],
     /// The slots in use, which come first.
     pub len: u32,
+    /// The least [`size_code`](crate::size::size_code) below each child.
+    pub least_size: [u8; FANOUT],
+    /// The greatest.
+    pub greatest_size: [u8; FANOUT],
+    /// The root has none.
+    pub(crate) seat: Option<Seat>,
+    /// During an edit, a bit for each child whose [`Fit`] here is out of date. If any is set, so is
+    /// this node's own in its parent.
+    pub(crate) stale: u8,
 }
 
 const _: () = assert!(size_of::<Node>() == 4 * 64);
 
-impl Default for Node {
-    fn default() -> Self {
+impl Node {
+    pub(crate) const EMPTY: Self = Self {
+        bounds: Rows::EMPTY,
+        links: [0; FANOUT],
+        len: 0,
+        least_size: [Fit::EMPTY.least_size; FANOUT],
+        greatest_size: [Fit::EMPTY.greatest_size; FANOUT],
+        seat: None,
+        stale: 0,
+    };
+
+    #[inline]
+    pub(crate) fn get(&self, slot: usize) -> Fit {
+        Fit {
+            bounds: self.bounds.get(slot),
+            least_size: self.least_size[slot],
+            greatest_size: self.greatest_size[slot],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, slot: usize, fit: Fit) {
+        self.bounds.set(slot, fit.bounds);
+        (self.least_size[slot], self.greatest_size[slot]) = (fit.least_size, fit.greatest_size);
+    }
+
+    /// Of all the children together.
+    #[inline]
+    pub(crate) fn fit(&self) -> Fit {
+        (0..FANOUT)
+            .map(|slot| self.get(slot))
+            .fold(Fit::EMPTY, Fit::union)
+    }
+}
+
+/// What a node holds of the objects below one child.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fit {
+    pub(crate) bounds: Padded,
+    pub(crate) least_size: u8,
+    pub(crate) greatest_size: u8,
+}
+
+impl Fit {
+    /// That of a free slot. It adds nothing to a union.
+    pub(crate) const EMPTY: Self = Self {
+        bounds: Padded::EMPTY,
+        least_size: u8::MAX,
+        greatest_size: 0,
+    };
+
+    #[inline]
+    pub(crate) fn union(self, other: Self) -> Self {
         Self {
-            bounds: Rows::EMPTY,
-            links: [0; FANOUT],
-            len: 0,
+            bounds: self.bounds.union(other.bounds),
+            least_size: self.least_size.min(other.least_size),
+            greatest_size: self.greatest_size.max(other.greatest_size),
         }
     }
 }
 
-/// The least key that belongs under each child of a node. No query reads these, so they lie apart.
+/// Where a page or a node hangs: its parent, and its slot there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Seat(NonZeroU32);
+
+impl Seat {
+    #[inline]
+    pub(crate) fn new(node: u32, slot: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(node * FANOUT as u32 + slot as u32))
+    }
+
+    #[inline]
+    pub(crate) fn node(self) -> u32 {
+        (self.0.get() - 1) / FANOUT as u32
+    }
+
+    #[inline]
+    pub(crate) fn slot(self) -> usize {
+        (self.0.get() - 1) as usize % FANOUT
+    }
+}
+
+/// The least key that belongs under each child of a node, and [`Key::MAX`] in its free slots. No
+/// query reads these, so they lie apart.
 pub(crate) type Separators = [Key; FANOUT];
 
 /// A page's index, above six bits that hold its last slot in use. A page is never empty.
@@ -51,9 +136,10 @@ const SLOT_BITS: u32 = PAGE_SLOTS.ilog2();
 const _: () = assert!(MAX_OBJECTS / PAGE_FILL.least <= 1 << (32 - SLOT_BITS));
 
 impl PageLink {
+    /// A page that an edit has emptied for the moment counts as holding one.
+    #[inline]
     pub(crate) fn new(page: u32, len: usize) -> Self {
-        debug_assert!((1..=PAGE_SLOTS).contains(&len));
-        Self(page << SLOT_BITS | (len as u32 - 1))
+        Self(page << SLOT_BITS | len.saturating_sub(1) as u32)
     }
 
     /// The page's index in its arena.

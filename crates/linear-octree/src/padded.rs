@@ -12,7 +12,7 @@ use crate::Aabb;
 pub const PADDING: f32 = 8.0 * f32::EPSILON;
 
 /// A box that reaches 2^127 is treated as unbounded. Below that, padding cannot overflow.
-const REACH: f32 = f32::from_bits(254 << 23);
+pub(crate) const REACH: f32 = f32::from_bits(254 << 23);
 
 /// A box whose bounds lie [`PADDING`] outside the caller's, or a union of such boxes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,8 +2,12 @@
 
 use crate::Aabb;
 use crate::cut::Fill;
+use crate::home::Home;
+use crate::node::{Fit, Seat};
 use crate::padded::Padded;
 use crate::sketch::{Frame, Sketch};
+use crate::threads::Threads;
+use crate::tree::bytes;
 
 /// The objects that a page has room for.
 pub const PAGE_SLOTS: usize = 64;
@@ -15,7 +19,7 @@ pub(crate) const PAGE_FILL: Fill = Fill {
     packed: 4,
 };
 
-/// The objects of one range of keys, in the first slots and in no promised order.
+/// The objects in or near one range of keys, in the first slots and in no promised order.
 ///
 /// How many there are is kept in the page's link, so copying its ids reads nothing else.
 /// Free slots mean nothing; they are room to insert without moving anything.
@@ -31,7 +35,66 @@ pub struct Page<'a> {
     pub boxes: &'a [Aabb; PAGE_SLOTS],
 }
 
-const CHUNK_PAGES: usize = 16;
+/// What only edits need of a page.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub(crate) struct PageState {
+    /// Set by a refit: a bit for each slot whose object belongs elsewhere.
+    pub(crate) leavers: u64,
+    pub(crate) home: Home,
+    /// Of the objects, as of the last refit.
+    pub(crate) bounds: Padded,
+    /// A free page has none.
+    pub(crate) seat: Option<Seat>,
+    pub(crate) sizes: [u8; 2],
+    pub(crate) len: u8,
+    /// Whether its objects or their tags have changed since the tags' span was taken.
+    pub(crate) is_retagged: bool,
+}
+
+impl PageState {
+    pub(crate) const FREE: Self = Self {
+        leavers: 0,
+        home: Home::ANYWHERE,
+        bounds: Padded::EMPTY,
+        seat: None,
+        sizes: [0; 2],
+        len: 0,
+        is_retagged: true,
+    };
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len.into()
+    }
+
+    #[inline]
+    pub(crate) fn fit(&self) -> Fit {
+        let [least_size, greatest_size] = self.sizes;
+        Fit {
+            bounds: self.bounds,
+            least_size,
+            greatest_size,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_fit(&mut self, fit: Fit) {
+        (self.bounds, self.sizes) = (fit.bounds, [fit.least_size, fit.greatest_size]);
+    }
+}
+
+/// A page, for writing.
+#[derive(Debug)]
+pub(crate) struct PageMut<'a> {
+    pub(crate) frame: &'a mut Frame,
+    pub(crate) sketch: &'a mut Sketch,
+    pub(crate) ids: &'a mut [u32; PAGE_SLOTS],
+    pub(crate) boxes: &'a mut [Aabb; PAGE_SLOTS],
+    pub(crate) state: &'a mut PageState,
+}
+
+pub(crate) const CHUNK_PAGES: usize = 16;
 
 /// Some pages, a column for each part, so that a walk which needs one part reads no other.
 #[derive(Clone, Debug)]
@@ -40,16 +103,44 @@ pub(crate) struct Chunk {
     pub(crate) sketches: [Sketch; CHUNK_PAGES],
     pub(crate) ids: [[u32; PAGE_SLOTS]; CHUNK_PAGES],
     pub(crate) frames: [Frame; CHUNK_PAGES],
+    pub(crate) states: [PageState; CHUNK_PAGES],
     pub(crate) boxes: [[Aabb; PAGE_SLOTS]; CHUNK_PAGES],
 }
 
-const _: () = assert!(size_of::<Chunk>() == CHUNK_PAGES * 2196);
+const _: () = assert!(size_of::<Chunk>() == CHUNK_PAGES * 2260);
+
+impl Chunk {
+    fn new() -> Box<Self> {
+        Box::new(Self {
+            sketches: [Sketch::BLANK; CHUNK_PAGES],
+            ids: [[0; PAGE_SLOTS]; CHUNK_PAGES],
+            frames: [Frame::default(); CHUNK_PAGES],
+            states: [PageState::FREE; CHUNK_PAGES],
+            boxes: [[Aabb::new([0.0; 3], [0.0; 3]); PAGE_SLOTS]; CHUNK_PAGES],
+        })
+    }
+
+    /// The page with an index, which is one of this chunk's.
+    #[inline]
+    pub(crate) fn page_mut(&mut self, index: u32) -> PageMut<'_> {
+        let at = index as usize % CHUNK_PAGES;
+        PageMut {
+            frame: &mut self.frames[at],
+            sketch: &mut self.sketches[at],
+            ids: &mut self.ids[at],
+            boxes: &mut self.boxes[at],
+            state: &mut self.states[at],
+        }
+    }
+}
 
 /// All of a tree's pages, in chunks: growing one big `Vec` would copy the tree within one frame.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PageArena {
     pub(crate) chunks: Vec<Box<Chunk>>,
+    /// The pages that have been handed out, the free ones included.
     len: u32,
+    pub(crate) free: Vec<u32>,
 }
 
 /// The pages, for reading. It is passed by value, so a kernel keeps it in registers.
@@ -84,33 +175,40 @@ impl PageArena {
         }
     }
 
-    /// Adds a page of 1 to 64 bounded objects. Returns its index and the box around them.
-    pub(crate) fn push(&mut self, objects: impl Iterator<Item = (u32, Aabb)>) -> (u32, Padded) {
-        let (index, at) = (self.len, self.len() % CHUNK_PAGES);
-        if at == 0 {
-            self.chunks.push(Box::new(Chunk {
-                sketches: [Sketch::BLANK; CHUNK_PAGES],
-                ids: [[0; PAGE_SLOTS]; CHUNK_PAGES],
-                frames: [Frame::default(); CHUNK_PAGES],
-                boxes: [[Aabb::new([0.0; 3], [0.0; 3]); PAGE_SLOTS]; CHUNK_PAGES],
-            }));
-        }
-        self.len += 1;
+    #[inline]
+    pub(crate) fn get_mut(&mut self, index: u32) -> PageMut<'_> {
+        self.chunks[index as usize / CHUNK_PAGES].page_mut(index)
+    }
 
-        let chunk = &mut self.chunks[index as usize / CHUNK_PAGES];
-        let mut len = 0;
-        for (id, aabb) in objects {
-            (chunk.ids[at][len], chunk.boxes[at][len]) = (id, aabb);
-            len += 1;
-        }
-        let padded = chunk.boxes[at][..len].iter().map(Padded::new);
-        let union = padded.clone().fold(Padded::EMPTY, Padded::union);
-        let frame = Frame::around(union);
-        chunk.frames[at] = frame;
-        for (slot, bounds) in padded.enumerate() {
-            chunk.sketches[at].set(slot, frame.insets(bounds));
-        }
-        (index, union)
+    #[inline]
+    pub(crate) fn state(&self, index: u32) -> &PageState {
+        &self.chunks[index as usize / CHUNK_PAGES].states[index as usize % CHUNK_PAGES]
+    }
+
+    /// Hands out an empty page.
+    pub(crate) fn allocate(&mut self) -> u32 {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.resize(self.len() + 1, Threads::One);
+            self.len - 1
+        });
+        *self.get_mut(index).state = PageState::FREE;
+        index
+    }
+
+    pub(crate) fn release(&mut self, index: u32) {
+        *self.get_mut(index).state = PageState::FREE;
+        self.free.push(index);
+    }
+
+    /// Counts the first `len` pages as handed out, whatever they hold. None may be free.
+    pub(crate) fn resize(&mut self, len: usize, threads: Threads) {
+        threads.grow(&mut self.chunks, len.div_ceil(CHUNK_PAGES), Chunk::new);
+        self.len = len as u32;
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+        self.free.clear();
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -118,6 +216,16 @@ impl PageArena {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.chunks.len() * size_of::<Chunk>() + self.chunks.capacity() * size_of::<Box<Chunk>>()
+        self.chunks.len() * size_of::<Chunk>() + bytes(&self.chunks) + bytes(&self.free)
     }
+}
+
+/// The slots whose bits are set, lowest first.
+#[inline]
+pub(crate) fn slots_of(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let slot = (bits != 0).then(|| bits.trailing_zeros() as usize % PAGE_SLOTS)?;
+        bits &= bits - 1;
+        Some(slot)
+    })
 }

@@ -45,6 +45,7 @@ impl<const N: usize> Rows<N> {
         }
     }
 
+    #[inline]
     pub(crate) fn get(&self, slot: usize) -> Padded {
         Padded {
             min: Row::MIN.map(|row| self[row][slot]),

@@ -10,7 +10,7 @@
 //! ```
 
 use std::array;
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 
 use crate::padded::Padded;
 use crate::page::PAGE_SLOTS;
@@ -34,6 +34,7 @@ pub struct Frame {
 }
 
 impl Frame {
+    #[inline(always)]
     pub(crate) fn around(bounds: Padded) -> Self {
         /// Keeps the scale finite for a page of points at the origin.
         const LEAST_RADIUS: f32 = 1e-30;
@@ -52,17 +53,6 @@ impl Frame {
             reach: furthest * scale + HALF_STEPS,
         }
     }
-
-    /// The whole steps from each face of the cube in to the same face of a box that lies within it,
-    /// for its least corner and its greatest. Rounding moves each by less than 2^-14 of a step.
-    #[inline]
-    pub(crate) fn insets(&self, bounds: Padded) -> [[u8; 3]; 2] {
-        let steps = |corner: [f32; 3], axis: usize| (corner[axis] - self.centre[axis]) * self.scale;
-        [
-            array::from_fn(|axis| (HALF_STEPS + steps(bounds.min, axis)) as u8),
-            array::from_fn(|axis| (HALF_STEPS - steps(bounds.max, axis)) as u8),
-        ]
-    }
 }
 
 /// The lanes in a row of a [`Sketch`].
@@ -79,20 +69,6 @@ pub struct Sketch([[u16; SKETCH_LANES]; 6]);
 impl Sketch {
     pub(crate) const BLANK: Self = Self([[0; SKETCH_LANES]; 6]);
 
-    #[inline]
-    pub(crate) fn set(&mut self, slot: usize, insets: [[u8; 3]; 2]) {
-        for (row, inset) in [Row::MIN, Row::MAX]
-            .as_flattened()
-            .iter()
-            .zip(insets.as_flattened())
-        {
-            let lane = &mut self.0[*row as usize][slot % SKETCH_LANES];
-            let mut bytes = lane.to_le_bytes();
-            bytes[slot / SKETCH_LANES] = *inset;
-            *lane = u16::from_le_bytes(bytes);
-        }
-    }
-
     pub(crate) fn get(&self, slot: usize) -> [[u8; 3]; 2] {
         let inset = |row: Row| self[row][slot % SKETCH_LANES].to_le_bytes()[slot / SKETCH_LANES];
         [Row::MIN.map(inset), Row::MAX.map(inset)]
@@ -105,5 +81,12 @@ impl Index<Row> for Sketch {
     #[inline]
     fn index(&self, row: Row) -> &Self::Output {
         &self.0[row as usize]
+    }
+}
+
+impl IndexMut<Row> for Sketch {
+    #[inline]
+    fn index_mut(&mut self, row: Row) -> &mut Self::Output {
+        &mut self.0[row as usize]
     }
 }

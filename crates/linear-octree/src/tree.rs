@@ -1,33 +1,68 @@
-//! The tree's parts.
+//! The tree's parts, and looking objects up.
 
 use std::fmt;
 
+use fearless_simd::Level;
+
 use crate::Aabb;
-use crate::key::SizeClasses;
-use crate::node::{Node, Separators};
-use crate::page::{PageArena, Pages};
+use crate::edit::{Scratch, Sweep};
+use crate::node_arena::NodeArena;
+use crate::page::PageArena;
+use crate::places::{Place, Places};
+use crate::size::SizeClasses;
+use crate::tags::{TagArena, Tags};
 
 /// A spatial index of boxes, each under a `u32` id of the caller's.
 ///
-/// Objects lie in Morton order, in pages cut at octree cell borders. The same objects give the same
-/// tree, in whatever order they come.
+/// Objects lie in Morton order, in pages cut at octree cell borders. Every edit is complete when
+/// its call returns, and one that is refused changes nothing. The same calls give the same tree,
+/// and a build gives the same tree in whatever order its objects come.
 #[derive(Clone)]
 pub struct Octree {
     pub(crate) pages: PageArena,
-    pub(crate) nodes: Vec<Node>,
-    /// Indexed as `nodes` is.
-    pub(crate) separators: Vec<Separators>,
-    /// Always a node, though it may have no children.
-    pub(crate) root: u32,
-    /// The levels of nodes: at least 1. All pages lie below the last.
-    pub(crate) height: u32,
+    pub(crate) nodes: NodeArena,
     /// Boxes with no centre to sort by, exactly as they were given.
     pub(crate) unbounded: Vec<(u32, Aabb)>,
-    pub(crate) classes: SizeClasses,
+    /// Indexed as `unbounded` is.
+    pub(crate) unbounded_tags: Vec<Tags>,
+    pub(crate) tags: Option<TagArena>,
+    pub(crate) places: Places,
     pub(crate) len: usize,
+    pub(crate) classes: SizeClasses,
+    pub(crate) sweep: Sweep,
+    pub(crate) scratch: Scratch,
+    pub(crate) level: Level,
+}
+
+/// All that is stored of an object.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Object {
+    pub(crate) id: u32,
+    pub(crate) aabb: Aabb,
+    pub(crate) tags: Tags,
 }
 
 impl Octree {
+    /// A tree with no objects.
+    #[must_use]
+    pub fn new() -> Self {
+        let mut nodes = NodeArena::default();
+        nodes.clear();
+        Self {
+            pages: PageArena::default(),
+            nodes,
+            unbounded: Vec::new(),
+            unbounded_tags: Vec::new(),
+            tags: None,
+            places: Places::default(),
+            len: 0,
+            classes: SizeClasses::default(),
+            sweep: Sweep::START,
+            scratch: Scratch::default(),
+            level: Level::new(),
+        }
+    }
+
     /// The number of objects.
     #[inline]
     #[must_use]
@@ -42,16 +77,66 @@ impl Octree {
         self.len == 0
     }
 
-    /// The bytes that the tree holds on the heap, spare room included.
+    /// Whether an object has this id.
+    #[inline]
+    #[must_use]
+    pub fn contains(&self, id: u32) -> bool {
+        self.places.get(id).is_some()
+    }
+
+    /// An object's box, exactly as it was given.
+    #[inline]
+    #[must_use]
+    pub fn get(&self, id: u32) -> Option<Aabb> {
+        self.places.get(id).map(|place| self.entry_at(place).1)
+    }
+
+    /// The bytes that the tree holds on the heap, spare room and the edits' work lists included.
     #[must_use]
     pub fn heap_bytes(&self) -> usize {
-        fn bytes<T>(items: &Vec<T>) -> usize {
-            items.capacity() * size_of::<T>()
-        }
         self.pages.heap_bytes()
-            + bytes(&self.nodes)
-            + bytes(&self.separators)
+            + self.nodes.heap_bytes()
             + bytes(&self.unbounded)
+            + bytes(&self.unbounded_tags)
+            + self.tags.as_ref().map_or(0, TagArena::heap_bytes)
+            + self.places.heap_bytes()
+            + self.scratch.heap_bytes()
+    }
+
+    #[inline]
+    pub(crate) fn entry_at(&self, place: Place) -> (u32, Aabb) {
+        match place {
+            Place::Page { page, slot } => {
+                let page = self.pages.read().get(page);
+                (page.ids[slot], page.boxes[slot])
+            }
+            Place::Unbounded { index } => self.unbounded[index],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn tags_at(&self, place: Place) -> Tags {
+        match (place, &self.tags) {
+            (Place::Page { page, slot }, Some(tags)) => tags.read().page(page).get(slot),
+            (Place::Page { .. }, None) => Tags::DEFAULT,
+            (Place::Unbounded { index }, _) => self.unbounded_tags[index],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn object_at(&self, place: Place) -> Object {
+        let ((id, aabb), tags) = (self.entry_at(place), self.tags_at(place));
+        Object { id, aabb, tags }
+    }
+}
+
+pub(crate) fn bytes<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}
+
+impl Default for Octree {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
@@ -60,43 +145,5 @@ impl fmt::Debug for Octree {
         f.debug_struct("Octree")
             .field("len", &self.len)
             .finish_non_exhaustive()
-    }
-}
-
-/// What a query reads of a tree.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout<'a> {
-    /// The leaves.
-    pub pages: Pages<'a>,
-    /// The inner nodes.
-    pub nodes: &'a [Node],
-    /// The index of the top node.
-    pub root: u32,
-    /// The levels of nodes. The last level's links lead to pages.
-    pub height: u32,
-    /// The objects that are in no page.
-    pub unbounded: &'a [(u32, Aabb)],
-}
-
-impl<'a> Layout<'a> {
-    /// Opens a tree for reading.
-    #[inline]
-    #[must_use]
-    pub fn of(tree: &'a Octree) -> Self {
-        let Octree {
-            pages,
-            nodes,
-            root,
-            height,
-            unbounded,
-            ..
-        } = tree;
-        Self {
-            pages: pages.read(),
-            nodes,
-            root: *root,
-            height: *height,
-            unbounded,
-        }
     }
 }

@@ -5,10 +5,14 @@ use std::ops::Range;
 
 use crate::error::check_box;
 use crate::key::Key;
-use crate::node::{FANOUT, NODE_FILL, PageLink};
+use crate::node::{FANOUT, Fit, NODE_FILL, PageLink, Seat};
 use crate::padded::{Padded, is_bounded};
 use crate::page::PAGE_FILL;
+use crate::places::Place;
+use crate::size::size_code;
 use crate::sketch::{Frame, HALF_STEPS};
+use crate::tags::TagSpan;
+use crate::tree::Object;
 use crate::{Aabb, Octree};
 
 /// A broken invariant, in words.
@@ -24,59 +28,76 @@ macro_rules! ensure {
     };
 }
 
-/// Checks key order, bounds, sketches, links and fill, and returns the objects that the tree holds.
+/// Checks key order, bounds, sketches, tags, links and fill, and returns the tree's objects.
 ///
 /// # Errors
 /// The first fault found.
 pub fn validate(tree: &Octree) -> Result<BTreeMap<u32, Aabb>, Fault> {
-    let mut walk = Walk {
-        tree,
-        nodes: HashSet::new(),
-        pages: HashSet::new(),
-        objects: BTreeMap::new(),
-    };
-    walk.node(tree.root, tree.height, Key::MIN..Key::MAX)?;
-    for &(id, aabb) in &tree.unbounded {
-        ensure!(!is_bounded(&aabb), "id {id} is bounded, yet in no page");
-        walk.object(id, aabb)?;
-    }
-    ensure!(
-        walk.nodes.len() == tree.nodes.len(),
-        "a node is not reached"
-    );
-    ensure!(
-        walk.pages.len() == tree.pages.len(),
-        "a page is not reached"
-    );
-    ensure!(
-        walk.objects.len() == tree.len,
-        "{} of {} objects found",
-        walk.objects.len(),
-        tree.len
-    );
-    Ok(walk.objects)
+    walk(tree).map(|walk| walk.objects)
 }
 
-/// What has been reached so far.
+/// How many objects lie in another page than their key's. A build leaves none.
+///
+/// # Errors
+/// As [`validate`].
+pub fn count_strays(tree: &Octree) -> Result<usize, Fault> {
+    walk(tree).map(|walk| walk.strays)
+}
+
+fn walk(tree: &Octree) -> Result<Walk<'_>, Fault> {
+    let mut walk = Walk {
+        tree,
+        nodes: tree.nodes.free.iter().copied().collect(),
+        pages: tree.pages.free.iter().copied().collect(),
+        objects: BTreeMap::new(),
+        strays: 0,
+    };
+    walk.node(tree.nodes.root, None, tree.nodes.height, Key::MIN..Key::MAX)?;
+    for index in 0..tree.unbounded.len() {
+        let Object { id, aabb, .. } = walk.object(Place::Unbounded { index })?;
+        ensure!(!is_bounded(&aabb), "id {id} is bounded, yet in no page");
+    }
+    let (nodes, pages) = (tree.nodes.nodes.len(), tree.pages.len());
+    ensure!(walk.nodes.len() == nodes, "a node is not reached");
+    ensure!(walk.pages.len() == pages, "a page is not reached");
+    let (found, len) = (walk.objects.len(), tree.len);
+    ensure!(found == len, "{found} of {len} objects found");
+    ensure!(tree.places.count() == len, "an absent id has a place");
+    Ok(walk)
+}
+
+/// What has been reached so far. Free pages and nodes count as reached.
 struct Walk<'a> {
     tree: &'a Octree,
     nodes: HashSet<u32>,
     pages: HashSet<u32>,
     objects: BTreeMap<u32, Aabb>,
+    strays: usize,
 }
 
+/// What a parent should hold of a child.
+type Summary = (Fit, TagSpan);
+
 impl Walk<'_> {
-    /// Checks the subtree that `keys` belong under, and returns its tight box.
-    fn node(&mut self, index: u32, height: u32, keys: Range<Key>) -> Result<Padded, Fault> {
-        let (tree, at) = (self.tree, index as usize);
-        ensure!(at < tree.nodes.len(), "node {index} does not exist");
+    /// Checks the subtree that `keys` belong under.
+    fn node(
+        &mut self,
+        index: u32,
+        seat: Option<Seat>,
+        height: u32,
+        keys: Range<Key>,
+    ) -> Result<Summary, Fault> {
+        let (arena, at) = (&self.tree.nodes, index as usize);
+        ensure!(at < arena.nodes.len(), "node {index} does not exist");
         ensure!(self.nodes.insert(index), "node {index} is linked twice");
-        let (node, separators) = (&tree.nodes[at], &tree.separators[at]);
+        let (node, separators) = (&arena[index], &arena.separators[at]);
+        ensure!(node.seat == seat, "node {index} has a wrong seat");
+        ensure!(node.stale == 0, "node {index} is stale");
         let len = node.len as usize;
-        let least = match (index == tree.root, height) {
-            (true, 1) => 0,
-            (true, _) => 2,
-            (false, _) => NODE_FILL.least,
+        let least = match (seat, height) {
+            (None, 1) => 0,
+            (None, _) => 2,
+            (Some(_), _) => NODE_FILL.least,
         };
         ensure!(
             (least..=FANOUT).contains(&len),
@@ -86,78 +107,99 @@ impl Walk<'_> {
             len == 0 || separators[0] == keys.start,
             "node {index} starts at the wrong key"
         );
+        ensure!(
+            separators[len..].iter().all(|&key| key == Key::MAX),
+            "node {index} has a separator in a free slot"
+        );
 
-        let mut union = Padded::EMPTY;
-        for slot in 0..FANOUT {
-            let mut bounds = Padded::EMPTY;
-            if slot < len {
-                let end = if slot + 1 < len {
-                    separators[slot + 1]
-                } else {
-                    keys.end
-                };
-                let keys = separators[slot]..end;
-                ensure!(
-                    !keys.is_empty(),
-                    "node {index} has its separators out of order"
-                );
-                bounds = match height {
-                    1 => self.page(PageLink(node.links[slot]), keys)?,
-                    _ => self.node(node.links[slot], height - 1, keys)?,
-                };
-            }
+        let mut union = (Fit::EMPTY, TagSpan::EMPTY);
+        for slot in 0..len {
+            let end = *separators[..len].get(slot + 1).unwrap_or(&keys.end);
+            let (keys, seat) = (separators[slot]..end, Some(Seat::new(index, slot)));
             ensure!(
-                node.bounds.get(slot) == bounds,
-                "node {index} has a wrong box in slot {slot}"
+                !keys.is_empty(),
+                "node {index} has its separators out of order"
             );
-            union = union.union(bounds);
+            let (fit, span) = match height {
+                1 => self.page(PageLink(node.links[slot]), seat, keys)?,
+                _ => self.node(node.links[slot], seat, height - 1, keys)?,
+            };
+            ensure!(
+                node.get(slot) == fit,
+                "node {index} has a wrong box or size in slot {slot}"
+            );
+            let tags = self.tree.tags.as_ref();
+            ensure!(
+                tags.is_none_or(|tags| tags.nodes[at].get(slot) == span),
+                "node {index} has wrong tags in slot {slot}"
+            );
+            union = (union.0.union(fit), union.1.union(span));
         }
+        ensure!(
+            (len..FANOUT).all(|slot| node.get(slot) == Fit::EMPTY),
+            "node {index} has a box in a free slot"
+        );
         Ok(union)
     }
 
-    fn page(&mut self, link: PageLink, keys: Range<Key>) -> Result<Padded, Fault> {
+    fn page(
+        &mut self,
+        link: PageLink,
+        seat: Option<Seat>,
+        keys: Range<Key>,
+    ) -> Result<Summary, Fault> {
         let (tree, index, len) = (self.tree, link.page(), link.count());
         ensure!(
             (index as usize) < tree.pages.len(),
             "page {index} does not exist"
         );
         ensure!(self.pages.insert(index), "page {index} is linked twice");
+        let (page, state) = (tree.pages.read().get(index), tree.pages.state(index));
+        let is_alone = tree.pages.len() - tree.pages.free.len() == 1;
         ensure!(
-            len >= PAGE_FILL.least || tree.pages.len() == 1,
+            len == state.len() && (len >= PAGE_FILL.least || is_alone),
             "page {index} has {len} objects"
         );
+        ensure!(state.seat == seat, "page {index} has a wrong seat");
 
-        let page = tree.pages.read().get(index);
-        let mut union = Padded::EMPTY;
+        let mut union = (Fit::EMPTY, TagSpan::EMPTY);
         for slot in 0..len {
-            let (id, aabb) = (page.ids[slot], page.boxes[slot]);
-            self.object(id, aabb)?;
+            let Object { id, aabb, tags } = self.object(Place::Page { page: index, slot })?;
+            let is_home = |axis: usize| {
+                state.home.min[axis] <= aabb.min()[axis] && aabb.max()[axis] <= state.home.max[axis]
+            };
             ensure!(
-                is_bounded(&aabb),
-                "id {id} is unbounded, yet in page {index}"
+                is_bounded(&aabb) && (0..3).all(is_home),
+                "id {id} is outside the home of page {index}"
             );
-            let key = Key::new(&aabb, id, tree.classes);
+            self.strays += usize::from(!keys.contains(&Key::new(&aabb, id, tree.classes)));
+            let fit = Fit {
+                bounds: Padded::new(&aabb),
+                least_size: size_code(&aabb),
+                greatest_size: size_code(&aabb),
+            };
             ensure!(
-                keys.contains(&key),
-                "id {id} has its key outside page {index}"
-            );
-            let bounds = Padded::new(&aabb);
-            ensure!(
-                is_sketched(page.frame, page.sketch.get(slot), bounds),
+                is_sketched(page.frame, page.sketch.get(slot), fit.bounds),
                 "id {id} is sketched wrongly"
             );
-            union = union.union(bounds);
+            union = (union.0.union(fit), union.1.union(TagSpan::of(tags)));
         }
+        ensure!(state.fit() == union.0, "page {index} has a wrong fit");
         Ok(union)
     }
 
-    fn object(&mut self, id: u32, aabb: Aabb) -> Result<(), Fault> {
+    fn object(&mut self, place: Place) -> Result<Object, Fault> {
+        let object @ Object { id, aabb, .. } = self.tree.object_at(place);
         check_box(id, &aabb).map_err(|error| Fault(error.to_string()))?;
         ensure!(
             self.objects.insert(id, aabb).is_none(),
             "id {id} is stored twice"
         );
-        Ok(())
+        ensure!(
+            self.tree.places.get(id) == Some(place),
+            "id {id} leads to a wrong place"
+        );
+        Ok(object)
     }
 }
 
@@ -189,50 +231,36 @@ mod tests {
     #[test]
     fn every_kind_of_damage_is_found() {
         type Damage = fn(&mut Octree);
-        let cases: [(Damage, &str); 13] = [
+        const ELSEWHERE: Place = Place::Page { page: 9, slot: 0 };
+        #[rustfmt::skip]
+        let cases: [(Damage, &str); 22] = [
             (|t| t.len += 1, "2000 of 2001 objects"),
-            (|t| t.pages.chunks[0].ids[1][0] = 0, "id 0 is stored twice"),
-            (
-                |t| t.pages.chunks[0].boxes[0][3] = point(900.0),
-                "key outside page 0",
-            ),
-            (
-                |t| t.pages.chunks[0].boxes[0][3] = point(4.0),
-                "id 3 is sketched wrongly",
-            ),
-            (
-                |t| t.pages.chunks[0].frames[0].reach = 9.0,
-                "is sketched wrongly",
-            ),
-            (
-                |t| t.nodes[0].bounds.set(1, Padded::EMPTY),
-                "wrong box in slot 1",
-            ),
-            (|t| t.nodes[0].links[0] -= 1, "wrong box in slot 0"),
-            (
-                |t| t.nodes[0].links[0] = PageLink::new(0, 1).0,
-                "page 0 has 1 objects",
-            ),
-            (
-                |t| t.nodes[0].links[1] = t.nodes[0].links[0],
-                "page 0 is linked twice",
-            ),
-            (
-                |t| t.nodes[t.root as usize].links[0] = 999,
-                "node 999 does not exist",
-            ),
-            (|t| t.separators[0][1] = Key::MIN, "separators out of order"),
-            (
-                |t| _ = t.pages.push([(9, point(1.0))].into_iter()),
-                "a page is not reached",
-            ),
-            (
-                |t| t.unbounded.push((5000, point(1.0))),
-                "id 5000 is bounded",
-            ),
+            (|t| t.pages.get_mut(1).ids[0] = 0, "id 0 is stored twice"),
+            (|t| t.pages.get_mut(0).boxes[3] = point(900.0), "outside the home of page 0"),
+            (|t| t.pages.get_mut(0).boxes[3] = point(4.0), "id 3 is sketched wrongly"),
+            (|t| t.pages.get_mut(0).frame.reach = 9.0, "is sketched wrongly"),
+            (|t| t.pages.get_mut(0).state.seat = None, "page 0 has a wrong seat"),
+            (|t| t.pages.get_mut(0).state.set_fit(Fit::EMPTY), "page 0 has a wrong fit"),
+            (|t| _ = t.pages.allocate(), "a page is not reached"),
+            (|t| _ = t.nodes.allocate(), "a node is not reached"),
+            (|t| t.nodes[1].bounds.set(1, Padded::EMPTY), "wrong box or size in slot 1"),
+            (|t| t.nodes[1].greatest_size[2] = 9, "wrong box or size in slot 2"),
+            (|t| t.nodes[0].least_size[7] = 9, "a box in a free slot"),
+            (|t| t.nodes[1].links[0] = PageLink::new(0, 1).0, "page 0 has 1 objects"),
+            (|t| t.nodes[1].links[1] = t.nodes[1].links[0], "page 0 is linked twice"),
+            (|t| t.nodes[0].links[0] = 999, "node 999 does not exist"),
+            (|t| t.nodes[1].seat = None, "node 1 has a wrong seat"),
+            (|t| t.nodes[1].stale = 1, "node 1 is stale"),
+            (|t| t.nodes.separators[1][1] = Key::MIN, "separators out of order"),
+            (|t| t.places.set(3, ELSEWHERE), "id 3 leads to a wrong place"),
+            (|t| t.places.set(5000, ELSEWHERE), "an absent id has a place"),
+            (|t| t.tags.as_mut().unwrap().page_mut(0).far[0] = 1.0, "wrong tags in slot 0"),
+            (|t| t.unbounded[0].1 = point(1.0), "id 1999 is bounded"),
         ];
-        let boxes: Vec<_> = (0..2000).map(|x| point(x as f32)).collect();
-        let sound = Octree::from_boxes(&boxes).unwrap();
+        let mut boxes: Vec<_> = (0..2000).map(|x| point(x as f32)).collect();
+        boxes[1999] = point(f32::INFINITY);
+        let mut sound = Octree::from_boxes(&boxes).unwrap();
+        sound.set_layers(1, 1).unwrap();
         assert!(validate(&sound).unwrap().values().eq(&boxes));
 
         for (damage, expected) in cases {

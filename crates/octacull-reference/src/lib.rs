@@ -21,6 +21,7 @@ mod camera;
 mod plane;
 mod query;
 
+pub mod allocations;
 pub mod frame;
 pub mod irrlicht;
 pub mod naive;

@@ -2,35 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use linear_octree::layout::{Layout, validate};
+use linear_octree::layout::{Layout, count_strays, validate};
 use linear_octree::{Aabb, Error, Octree};
-use octacull_reference::scenes::{self, Scene};
+use octacull_reference::scenes;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
-fn aabbs(scene: Scene) -> Vec<Aabb> {
-    scene
-        .boxes
-        .iter()
-        .map(|bounds| Aabb::new(bounds.min, bounds.max))
-        .collect()
-}
-
-fn point(at: [f32; 3]) -> Aabb {
-    Aabb::new(at, at)
-}
+use crate::support::{aabbs, assert_holds, everything, point, seeded, shape};
 
 /// Builds and validates a tree, and returns its height and its bytes for each object.
 #[track_caller]
 fn measure(boxes: &[Aabb]) -> (u32, usize) {
     let tree = Octree::from_boxes(boxes).unwrap();
-    assert!(
-        validate(&tree)
-            .unwrap()
-            .into_iter()
-            .eq((0..).zip(boxes.iter().copied()))
-    );
+    assert_holds(&tree, boxes);
+    assert_eq!(count_strays(&tree).unwrap(), 0);
     assert_eq!(
         (tree.len(), tree.is_empty()),
         (boxes.len(), boxes.is_empty())
@@ -42,12 +27,7 @@ fn measure(boxes: &[Aabb]) -> (u32, usize) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 128,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(128))]
 
     #[test]
     fn from_boxes(scene in select(scenes::ALL), count in prop_oneof![0..140_usize, 0..5000_usize], seed: u64) {
@@ -61,8 +41,21 @@ proptest! {
         let tree = Octree::from_pairs(pairs.iter().copied())?;
         let backwards = Octree::from_pairs(pairs.iter().copied().rev())?;
         prop_assert_eq!(validate(&tree)?, BTreeMap::from_iter(pairs));
-        let [a, b] = [tree, backwards].map(|tree| format!("{:?}", Layout::of(&tree)));
-        prop_assert!(a == b, "the order of the pairs shows in the tree");
+        prop_assert!(shape(&tree) == shape(&backwards), "the order of the pairs shows in the tree");
+    }
+
+    #[test]
+    fn a_rebuild_forgets_the_old_tree(scenes in [select(scenes::ALL), select(scenes::ALL)], counts in [0..2000_usize, 0..2000], seed: u64) {
+        let mut tree = Octree::from_boxes(&aabbs(scenes[0](counts[0], seed)))?;
+        tree.insert(u32::MAX, everything())?;
+        tree.set_layers(u32::MAX, 1)?;
+        (0..500).for_each(|id| _ = tree.remove(id));
+
+        let boxes = aabbs(scenes[1](counts[1], seed));
+        tree.rebuild(&boxes)?;
+        assert_holds(&tree, &boxes);
+        prop_assert!(shape(&tree) == shape(&Octree::from_boxes(&boxes)?));
+        prop_assert!(Layout::of(&tree).tags.is_none());
     }
 
     #[test]
@@ -140,8 +133,7 @@ fn a_bad_box_is_refused_with_its_id() {
 
 #[test]
 fn a_repeated_id_is_refused_wherever_its_boxes_lie() {
-    let everything = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
-    for second in [point([0.0; 3]), point([-1e9; 3]), everything] {
+    for second in [point([0.0; 3]), point([-1e9; 3]), everything()] {
         let pairs = [(7, point([0.0; 3])), (1, point([1.0; 3])), (7, second)];
         assert_eq!(
             Octree::from_pairs(pairs).err(),
@@ -156,5 +148,10 @@ fn an_endless_iterator_is_refused_before_it_is_stored() {
     assert_eq!(
         Octree::from_pairs(endless).err(),
         Some(Error::TooManyObjects)
+    );
+    let silent = std::iter::from_fn(|| Some((0, point([0.0; 3]))));
+    assert_eq!(
+        Octree::from_pairs(silent).err(),
+        Some(Error::RepeatedId { id: 0 })
     );
 }

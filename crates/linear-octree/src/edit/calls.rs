@@ -1,0 +1,173 @@
+//! The calls that add, move and remove objects.
+
+use std::mem;
+
+use super::Sweep;
+use crate::build::GRAIN;
+use crate::error::{check_box, check_count, is_valid};
+use crate::padded::is_bounded;
+use crate::places::{PackedPlace, Place};
+use crate::prefetch::prefetch_both_ends;
+use crate::tags::Tags;
+use crate::threads::Threads;
+use crate::tree::Object;
+use crate::{Aabb, Error, Octree};
+
+/// The boxes to prefetch ahead.
+const AHEAD: usize = 16;
+
+impl Octree {
+    /// Adds an object. Any id will do, but ids that are dense from 0 are fastest.
+    ///
+    /// # Errors
+    /// The id is in use, the box has a NaN or its min above its max, or the tree already holds
+    /// 2<sup>28</sup> objects.
+    pub fn insert(&mut self, id: u32, aabb: Aabb) -> Result<(), Error> {
+        check_box(id, &aabb)?;
+        check_count(self.len + 1)?;
+        if self.contains(id) {
+            return Err(Error::RepeatedId { id });
+        }
+        self.len += 1;
+        self.places.admit(id, self.len);
+        let tags = Tags::DEFAULT;
+        self.scratch.homeless.push(Object { id, aabb, tags });
+        self.sweep(Sweep::INSERT);
+        self.settle(&[], Threads::One);
+        Ok(())
+    }
+
+    /// Takes an object out, with its layers and its distance range, and returns its box.
+    pub fn remove(&mut self, id: u32) -> Option<Aabb> {
+        let Object { aabb, .. } = self.take(self.places.get(id)?);
+        self.places.remove(id);
+        self.len -= 1;
+        self.settle(&[], Threads::One);
+        Some(aabb)
+    }
+
+    /// Gives objects new boxes, near or far. Of several boxes for one id, the last wins.
+    ///
+    /// One call for many objects is much faster than a call for each. If most of them move,
+    /// [`Octree::update_all`] is faster still.
+    ///
+    /// # Errors
+    /// An id is absent, a box has a NaN or its min above its max, or there are more than
+    /// 2<sup>28</sup> pairs. Then no object has moved.
+    pub fn update(&mut self, moves: impl IntoIterator<Item = (u32, Aabb)>) -> Result<(), Error> {
+        self.stage(moves)?;
+        self.apply_staged(Threads::One);
+        Ok(())
+    }
+
+    /// As [`Octree::update`], on the current rayon pool if there is enough to do.
+    ///
+    /// # Errors
+    /// As [`Octree::update`].
+    #[cfg(feature = "rayon")]
+    pub fn par_update(
+        &mut self,
+        moves: impl IntoIterator<Item = (u32, Aabb)>,
+    ) -> Result<(), Error> {
+        self.stage(moves)?;
+        self.apply_staged(Threads::Pool);
+        Ok(())
+    }
+
+    /// Gives each object the box that its id indexes: the call for a frame in which more than about
+    /// a third move.
+    ///
+    /// Boxes at absent ids are ignored, whatever they hold. Objects whose ids lie beyond the slice
+    /// stay where they are.
+    ///
+    /// # Errors
+    /// An object's box has a NaN or its min above its max. Then no object has moved.
+    pub fn update_all(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+        self.move_all(boxes, Threads::One)
+    }
+
+    /// As [`Octree::update_all`], on the current rayon pool if there is enough to do.
+    ///
+    /// # Errors
+    /// As [`Octree::update_all`].
+    #[cfg(feature = "rayon")]
+    pub fn par_update_all(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+        self.move_all(boxes, Threads::Pool)
+    }
+
+    /// Removes every object, and keeps the memory of their pages for those to come.
+    pub fn clear(&mut self) {
+        self.pages.clear();
+        self.nodes.clear();
+        self.unbounded.clear();
+        self.unbounded_tags.clear();
+        self.places.clear();
+        (self.tags, self.len) = (None, 0);
+        (self.classes, self.sweep) = (Default::default(), Sweep::START);
+    }
+
+    fn stage(&mut self, moves: impl IntoIterator<Item = (u32, Aabb)>) -> Result<(), Error> {
+        let (moves, staged) = (moves.into_iter(), &mut self.scratch.staged);
+        check_count(moves.size_hint().0)?;
+        staged.clear();
+        for (id, aabb) in moves {
+            check_box(id, &aabb)?;
+            check_count(staged.len() + 1)?;
+            let place = self.places.get_packed(id).ok_or(Error::AbsentId { id })?;
+            staged.push((place, aabb));
+        }
+        Ok(())
+    }
+
+    fn apply_staged(&mut self, threads: Threads) {
+        let staged = mem::take(&mut self.scratch.staged);
+        // Taking an object off the unbounded list changes places, so that waits for all the writes.
+        let mut any_became_bounded = false;
+        for (at, &(place, aabb)) in staged.iter().enumerate() {
+            let coming = staged
+                .get(at + AHEAD)
+                .map(|&(place, _)| PackedPlace::unpack(place));
+            if let Some(Place::Page { page, slot }) = coming {
+                prefetch_both_ends(&self.pages.read().get(page).boxes[slot]);
+            }
+            let place = place.unpack();
+            self.set_box_at(place, aabb);
+            any_became_bounded |= matches!(place, Place::Unbounded { .. }) && is_bounded(&aabb);
+        }
+        if any_became_bounded {
+            self.evict_bounded();
+        }
+        self.sweep(staged.len() as u64 * Sweep::MOVE);
+        self.scratch.staged = staged;
+        self.settle(&[], threads);
+    }
+
+    fn move_all(&mut self, boxes: &[Aabb], threads: Threads) -> Result<(), Error> {
+        let check = |first: usize, boxes: &[Aabb]| {
+            let faults = (first..).zip(boxes).filter(|(_, aabb)| !is_valid(aabb));
+            (faults.filter_map(|(index, aabb)| Some((u32::try_from(index).ok()?, aabb))))
+                .filter(|&(id, _)| self.contains(id))
+                .try_for_each(|(id, aabb)| check_box(id, aabb))
+        };
+        threads.reduce((0, boxes), 8 * GRAIN, &check, &Result::and)?;
+
+        for (id, aabb) in &mut self.unbounded {
+            *aabb = *boxes.get(*id as usize).unwrap_or(aabb);
+        }
+        self.evict_bounded();
+        self.scratch.dirty.mark_first(self.pages.len());
+        self.sweep(self.len as u64 * Sweep::MOVE);
+        self.settle(boxes, threads);
+        Ok(())
+    }
+
+    /// Takes off the unbounded list what has ceased to be so.
+    fn evict_bounded(&mut self) {
+        for index in (0..self.unbounded.len()).rev() {
+            if is_bounded(&self.unbounded[index].1) {
+                let object = self.take(Place::Unbounded { index });
+                self.scratch.homeless.push(object);
+            }
+        }
+    }
+}

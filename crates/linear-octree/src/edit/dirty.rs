@@ -1,0 +1,49 @@
+//! A set of pages that is as cheap for one page as for all.
+
+use crate::page::slots_of;
+use crate::tree::bytes;
+
+const WORD: u32 = u64::BITS;
+
+#[derive(Debug, Default)]
+pub(crate) struct Dirty {
+    /// A bit for each page.
+    words: Vec<u64>,
+    /// The words that are not zero.
+    touched: Vec<u32>,
+}
+
+impl Dirty {
+    #[inline]
+    pub(crate) fn mark(&mut self, page: u32) {
+        let at = (page / WORD) as usize;
+        if at >= self.words.len() {
+            self.words.resize(at + 1, 0);
+        }
+        if self.words[at] == 0 {
+            self.touched.push(page / WORD);
+        }
+        self.words[at] |= 1 << (page % WORD);
+    }
+
+    pub(crate) fn mark_first(&mut self, pages: usize) {
+        (0..pages as u32).for_each(|page| self.mark(page));
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.touched.is_empty()
+    }
+
+    /// Empties the set into `pages`, in rising order.
+    pub(crate) fn drain_into(&mut self, pages: &mut Vec<u32>) {
+        self.touched.sort_unstable();
+        for at in self.touched.drain(..) {
+            let word = std::mem::take(&mut self.words[at as usize]);
+            pages.extend(slots_of(word).map(|bit| at * WORD + bit as u32));
+        }
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        bytes(&self.words) + bytes(&self.touched)
+    }
+}

@@ -1,0 +1,60 @@
+//! Edits. Each call checks all of its input, writes what it was given, and then settles the tree:
+//!
+//! ```text
+//!   +-> refit the dirty pages -> evict their leavers -> house the homeless -> merge thin pages -+
+//!   +------------------------------------ until none is dirty ----------------------------------+
+//!       refit the stale nodes
+//! ```
+//!
+//! So a page is measured once or twice in a call, however many of its objects have moved.
+
+mod calls;
+mod dirty;
+mod recut;
+mod refit;
+mod settle;
+mod slots;
+mod splice;
+mod sweep;
+mod tagging;
+
+pub(crate) use sweep::Sweep;
+
+use crate::Aabb;
+use crate::build::BuildScratch;
+use crate::places::PackedPlace;
+use crate::tree::{Object, bytes};
+use dirty::Dirty;
+
+/// The work lists. Between calls they hold nothing but their memory.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    /// An update's boxes, held back until all have been checked.
+    staged: Vec<(PackedPlace, Aabb)>,
+    /// The pages whose boxes have changed.
+    pub(crate) dirty: Dirty,
+    /// The same, in order, while they are being refitted.
+    refitting: Vec<u32>,
+    /// Objects that are in no page, for the moment.
+    homeless: Vec<Object>,
+    /// Pages that have lost objects.
+    thinned: Vec<u32>,
+    pub(crate) build: BuildScratch,
+}
+
+impl Scratch {
+    pub(crate) fn heap_bytes(&self) -> usize {
+        bytes(&self.staged)
+            + self.dirty.heap_bytes()
+            + bytes(&self.refitting)
+            + bytes(&self.homeless)
+            + bytes(&self.thinned)
+            + self.build.heap_bytes()
+    }
+}
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}

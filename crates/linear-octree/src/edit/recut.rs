@@ -1,0 +1,110 @@
+//! Splitting and merging pages.
+//!
+//! Both are one operation: a few neighbouring pages get the borders that a build would give their
+//! objects, and whoever is then in the wrong page is evicted.
+
+use std::ops::Range;
+
+use super::splice::Children;
+use crate::Octree;
+use crate::cut::{self, Fill};
+use crate::home::Home;
+use crate::key::Key;
+use crate::node::{PageLink, Seat};
+use crate::page::{PAGE_FILL, PAGE_SLOTS};
+use crate::sort::sort_into;
+use crate::threads::Threads;
+
+/// The most pages that are recut together.
+const WINDOW: usize = 3;
+
+/// A recut leaves room in each page, so that the next is some inserts away.
+const RECUT_FILL: Fill = Fill {
+    most: 58,
+    ..PAGE_FILL
+};
+
+/// Pages are merged once one fewer would hold this many each, so that a split is far from a merge.
+const MERGED: usize = 52;
+
+impl Octree {
+    /// Makes room in a full page: by passing some objects to a neighbour, or by making three of two.
+    pub(super) fn split_around(&mut self, page: u32) {
+        let seat = self.pages.state(page).seat.expect("it has objects");
+        let slots = seat.slot()..seat.slot() + 1;
+        let wider = self.nodes.widen(seat.node(), slots.clone());
+        self.recut(seat.node(), wider.unwrap_or(slots));
+    }
+
+    /// Merges a page that has lost objects with its neighbours, if it must or if that saves a page.
+    pub(super) fn merge_around(&mut self, page: u32) {
+        let state = self.pages.state(page);
+        let Some(seat) = state.seat else { return };
+        let (node, mut slots) = (seat.node(), seat.slot()..seat.slot() + 1);
+        if state.len() == 0 && self.nodes[node].len == 1 {
+            self.pages.release(page);
+            return self.adopt(node, 1, &[], []);
+        }
+        while slots.len() < WINDOW
+            && let Some(wider) = self.nodes.widen(node, slots)
+        {
+            slots = wider;
+            let links = &self.nodes[node].links[slots.clone()];
+            let objects: usize = links.iter().map(|&link| PageLink(link).count()).sum();
+            if state.len() < PAGE_FILL.least || objects <= (slots.len() - 1) * MERGED {
+                return self.recut(node, slots);
+            }
+        }
+    }
+
+    fn recut(&mut self, node: u32, slots: Range<usize>) {
+        let old = self.children(node, 1, slots.clone());
+        let keys_at = |slot| self.nodes.keys_of(Seat::new(node, slot));
+        let range = keys_at(slots.start).start..keys_at(slots.end - 1).end;
+
+        // Objects that have strayed in from beyond the window have no say in its borders.
+        let mut keys = [[Key::MIN; PAGE_SLOTS]; WINDOW];
+        let [mut rightful, mut sorted] = [[Key::MIN; PAGE_SLOTS * WINDOW]; 2];
+        let mut count = 0;
+        for (keys, &index) in keys.iter_mut().zip(old.indexes()) {
+            let page = self.pages.read().get(index);
+            for (slot, key) in keys[..self.pages.state(index).len()].iter_mut().enumerate() {
+                *key = Key::new(&page.boxes[slot], page.ids[slot], self.classes);
+                rightful[count] = *key;
+                count += usize::from(range.contains(key));
+            }
+        }
+        let sorted = &mut sorted[..count];
+        sort_into(&mut rightful[..count], sorted, Threads::One);
+
+        let mut new = Children::default();
+        new.push(range.start, old.indexes()[0]);
+        cut::runs(sorted, RECUT_FILL, |run| {
+            if let Some(separator) = cut::separator(sorted, &run) {
+                new.push(separator, 0);
+            }
+        });
+        // The first and the last page stay so, and most objects stay in them.
+        let mut spare = old.indexes()[1..].iter().rev().copied();
+        for index in new.indexes_mut()[1..].iter_mut().rev() {
+            *index = spare.next().unwrap_or_else(|| self.pages.allocate());
+        }
+
+        let thinned = self.scratch.thinned.len();
+        for (keys, &page) in keys.iter().zip(old.indexes()) {
+            let own = new.keys_of(page, range.end);
+            let keys = keys[..self.pages.state(page).len()].iter().enumerate();
+            let leavers = keys.map(|(slot, key)| u64::from(!own.contains(key)) << slot);
+            self.evict(page, leavers.sum());
+            self.pages.get_mut(page).state.home = Home::ANYWHERE;
+            self.scratch.dirty.mark(page);
+        }
+        spare.for_each(|page| self.pages.release(page));
+        // The cut has seen to the pages' fill, unless there were too few objects for one.
+        self.scratch.thinned.truncate(thinned);
+        if count < PAGE_FILL.least {
+            self.scratch.thinned.push(new.indexes()[0]);
+        }
+        self.splice(node, 1, slots, &new);
+    }
+}

@@ -1,0 +1,51 @@
+//! How far a page's objects may roam before their keys are looked at.
+//!
+//! A key says which page an object is best kept in, but any page is right, since queries go by
+//! bounds alone. So an object that moves a little stays where it is, unasked, as long as it lies in
+//! its page's *home*: the box around the page's rightful objects, with a margin. The margin also
+//! keeps an object on a border from being passed to and fro.
+
+use std::array;
+
+use crate::padded::{Padded, REACH};
+
+/// The margin, as a share of the longest side of a page's bounds.
+const MARGIN: f32 = 1.0 / 16.0;
+
+/// A box that holds only bounded boxes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Home {
+    pub(crate) min: [f32; 3],
+    pub(crate) max: [f32; 3],
+}
+
+impl Home {
+    /// For a page whose objects are all known to belong there.
+    pub(crate) const ANYWHERE: Self = Self {
+        min: [-REACH.next_down(); 3],
+        max: [REACH.next_down(); 3],
+    };
+
+    /// For a page whose objects must all show their keys.
+    pub(crate) const NOWHERE: Self = Self {
+        min: Padded::EMPTY.min,
+        max: Padded::EMPTY.max,
+    };
+
+    /// Takes in `newcomers`, which belong here, and gives up what is now far from all the objects.
+    #[inline(always)]
+    pub(crate) fn follow(&mut self, bounds: Padded, newcomers: Padded) {
+        let least = |a: f32, b: f32| if a < b { a } else { b };
+        let greatest = |a: f32, b: f32| if a > b { a } else { b };
+        let [x, y, z] =
+            array::from_fn(|axis| MARGIN * bounds.max[axis] - MARGIN * bounds.min[axis]);
+        let margin = greatest(x, greatest(y, z));
+        for axis in 0..3 {
+            let min = least(self.min[axis], newcomers.min[axis] - margin);
+            let max = greatest(self.max[axis], newcomers.max[axis] + margin);
+            let floor = greatest(bounds.min[axis] - margin, Self::ANYWHERE.min[axis]);
+            let ceiling = least(bounds.max[axis] + margin, Self::ANYWHERE.max[axis]);
+            (self.min[axis], self.max[axis]) = (greatest(min, floor), least(max, ceiling));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The inner nodes together: the way down by key, and the way up from a page.
+
+use std::ops::{Index, IndexMut, Range};
+
+use crate::key::Key;
+use crate::node::{FANOUT, Node, PageLink, Seat, Separators};
+use crate::tree::bytes;
+
+/// All of a tree's nodes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NodeArena {
+    pub(crate) nodes: Vec<Node>,
+    /// Indexed as `nodes` is.
+    pub(crate) separators: Vec<Separators>,
+    pub(crate) free: Vec<u32>,
+    /// Always a node, though it may have no children.
+    pub(crate) root: u32,
+    /// The levels of nodes: at least 1. All pages lie below the last.
+    pub(crate) height: u32,
+}
+
+impl NodeArena {
+    /// Leaves only a root with no children.
+    pub(crate) fn clear(&mut self) {
+        self.nodes.clear();
+        self.separators.clear();
+        self.free.clear();
+        (self.root, self.height) = (self.allocate(), 1);
+    }
+
+    /// Hands out a node with no children and no seat.
+    pub(crate) fn allocate(&mut self) -> u32 {
+        if let Some(index) = self.free.pop() {
+            self[index] = Node::EMPTY;
+            return index;
+        }
+        self.nodes.push(Node::EMPTY);
+        self.separators.push([Key::MAX; FANOUT]);
+        self.nodes.len() as u32 - 1
+    }
+
+    /// The page that a key belongs in. There must be a page.
+    #[inline]
+    pub(crate) fn page_for(&self, key: Key) -> u32 {
+        let link = (0..self.height).fold(self.root, |node, _| {
+            let passed = |separator: &Key| usize::from(*separator <= key);
+            let slot: usize = self.separators[node as usize][1..].iter().map(passed).sum();
+            self[node].links[slot]
+        });
+        PageLink(link).page()
+    }
+
+    /// The keys that belong under a seat.
+    pub(crate) fn keys_of(&self, mut seat: Seat) -> Range<Key> {
+        let start = self.separators[seat.node() as usize][seat.slot()];
+        loop {
+            let node = &self[seat.node()];
+            if seat.slot() + 1 < node.len as usize {
+                return start..self.separators[seat.node() as usize][seat.slot() + 1];
+            }
+            match node.seat {
+                Some(above) => seat = above,
+                None => return start..Key::MAX,
+            }
+        }
+    }
+
+    /// Adds to some of a node's slots the neighbour with which they share the smaller cell.
+    pub(crate) fn widen(&self, node: u32, slots: Range<usize>) -> Option<Range<usize>> {
+        let Range { start, end } = slots;
+        let roundness = |slot: usize| self.separators[node as usize][slot].roundness();
+        match (start > 0, end < self[node].len as usize) {
+            (true, true) if roundness(start) < roundness(end) => Some(start - 1..end),
+            (_, true) => Some(start..end + 1),
+            (true, false) => Some(start - 1..end),
+            (false, false) => None,
+        }
+    }
+
+    /// Notes that what hangs at a seat has changed, and so has all above it.
+    #[inline]
+    pub(crate) fn mark_stale(&mut self, mut seat: Option<Seat>) {
+        while let Some(at) = seat {
+            let node = &mut self[at.node()];
+            seat = node.seat.filter(|_| node.stale == 0);
+            node.stale |= 1 << at.slot();
+        }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.separators.shrink_to_fit();
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        bytes(&self.nodes) + bytes(&self.separators) + bytes(&self.free)
+    }
+}
+
+impl Index<u32> for NodeArena {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+}
+
+impl IndexMut<u32> for NodeArena {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+}

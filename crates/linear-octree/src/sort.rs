@@ -1,0 +1,115 @@
+//! A radix sort, highest digit first.
+//!
+//! Keys are 128 bits wide, but few of those tell a scene's objects apart. So each pass takes its
+//! digit from the highest bits that differ, and two or three passes leave almost nothing to compare.
+
+use crate::key::Key;
+use crate::threads::Threads;
+
+/// A bucket of this many keys or fewer is left to an insertion sort.
+const FEW: usize = 24;
+
+/// The keys that are worth a task of their own.
+const GRAIN: usize = 1 << 14;
+
+/// Sorts distinct keys into `to`, which is as long. `from` is left in disorder.
+pub(crate) fn sort_into(from: &mut [Key], to: &mut [Key], threads: Threads) {
+    match from.len() {
+        ..=FEW => {
+            to.copy_from_slice(from);
+            insertion_sort(to);
+        }
+        ..=256 => pass::<256>(from, to, threads),
+        ..=4096 => pass::<2048>(from, to, threads),
+        _ => pass::<8192>(from, to, threads),
+    }
+}
+
+/// Not inlined, so that a small pass does not take a large one's stack.
+#[inline(never)]
+fn pass<const BUCKETS: usize>(from: &mut [Key], to: &mut [Key], threads: Threads) {
+    let shift = Key::differing_bits(from).saturating_sub(BUCKETS.ilog2());
+    let bucket = |key: &Key| key.bits_from(shift) % BUCKETS;
+
+    let mut next = [0_u32; BUCKETS];
+    for key in &*from {
+        next[bucket(key)] += 1;
+    }
+    let mut start = 0;
+    for next in &mut next {
+        (*next, start) = (start, start + *next);
+    }
+    for key in &*from {
+        let next = &mut next[bucket(key)];
+        to[*next as usize] = *key;
+        *next += 1;
+    }
+    sort_buckets(to, from, 0, &next, threads);
+}
+
+/// `keys` begins at `first`, in the count that the buckets' `ends` are given in.
+fn sort_buckets(keys: &mut [Key], spare: &mut [Key], first: u32, ends: &[u32], threads: Threads) {
+    if threads != Threads::One && keys.len() > GRAIN && ends.len() > 1 {
+        let half = first + keys.len() as u32 / 2;
+        let left_buckets = ends.partition_point(|&end| end <= half);
+        let (left_ends, right_ends) = ends.split_at(left_buckets.clamp(1, ends.len() - 1));
+        let middle = left_ends[left_ends.len() - 1];
+        let (left, right) = keys.split_at_mut((middle - first) as usize);
+        let (left_spare, right_spare) = spare.split_at_mut(left.len());
+        threads.join(
+            || sort_buckets(left, left_spare, first, left_ends, threads),
+            || sort_buckets(right, right_spare, middle, right_ends, threads),
+        );
+        return;
+    }
+    // A stretch of small buckets is sorted in one go: no key moves out of its own.
+    let (mut sorted, mut start) = (0, 0);
+    for end in ends.iter().map(|end| (end - first) as usize) {
+        if end - start > FEW {
+            insertion_sort(&mut keys[sorted..start]);
+            sort_into(&mut keys[start..end], &mut spare[start..end], threads);
+            keys[start..end].copy_from_slice(&spare[start..end]);
+            sorted = end;
+        }
+        start = end;
+    }
+    insertion_sort(&mut keys[sorted..]);
+}
+
+fn insertion_sort(keys: &mut [Key]) {
+    for next in 1..keys.len() {
+        let (key, mut at) = (keys[next], next);
+        while at > 0 && key < keys[at - 1] {
+            keys[at] = keys[at - 1];
+            at -= 1;
+        }
+        keys[at] = key;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Aabb;
+    use crate::size::SizeClasses;
+
+    #[test]
+    fn agrees_with_a_comparison_sort() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for len in [0, 1, FEW, FEW + 1, 256, 257, 4096, 4097, 3 * GRAIN] {
+            // From keys that differ only in their ids to keys that differ everywhere.
+            for varied in [0, 0xf, 0xff_ffff, 0x8f0f_00ff] {
+                let key = |id| {
+                    let at =
+                        [(); 3].map(|()| f32::from_bits(0x3000_0000 | random.u32(..) & varied));
+                    Key::new(&Aabb::new(at, at), id, SizeClasses::default())
+                };
+                let mut keys: Vec<_> = (0..len as u32).rev().map(key).collect();
+                let (mut expected, mut sorted) = (keys.clone(), keys.clone());
+                expected.sort();
+                sort_into(&mut keys, &mut sorted, Threads::One);
+                assert!(sorted == expected, "{len} keys, {varied:x}");
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Small edits of the kinds that break other trees.
+
+use linear_octree::layout::Layout;
+use linear_octree::{Aabb, Error, Octree};
+use octacull_reference::{allocations, scenes};
+
+use crate::model::Model;
+use crate::support::{aabbs, assert_holds, everything, point, shifted};
+
+#[test]
+fn down_to_nothing_and_back() {
+    let mut model = Model::new();
+    for aabb in [point([1.0; 3]), everything()] {
+        model.insert(1, aabb);
+        model.insert(2, point([2.0; 3]));
+        for id in [1, 1, 2, 2] {
+            model.remove(id);
+            model.check();
+            let tree = &mut model.tree;
+            assert_eq!(tree.update([(id, aabb)]), Err(Error::AbsentId { id }));
+            assert_eq!(tree.set_layers(id, 1), Err(Error::AbsentId { id }));
+            assert_eq!((tree.get(id), tree.layers(id)), (None, None));
+        }
+        assert!(model.tree.is_empty());
+    }
+    model.insert(2, point([3.0; 3]));
+    model.check();
+}
+
+#[test]
+fn a_refused_insert_changes_nothing() {
+    let mut model = Model::new();
+    model.insert(1, point([1.0; 3]));
+    model.insert(1, point([2.0; 3]));
+    let inverted = Aabb::new([1.0; 3], [0.0; 3]);
+    assert_eq!(
+        model.tree.insert(2, inverted),
+        Err(Error::Inverted { id: 2 })
+    );
+    model.check();
+}
+
+#[test]
+fn an_endless_update_is_refused() {
+    let mut tree = Octree::from_boxes(&[point([0.0; 3])]).unwrap();
+    let endless = std::iter::repeat((0, point([1.0; 3])));
+    assert_eq!(tree.update(endless), Err(Error::TooManyObjects));
+}
+
+#[test]
+fn a_distance_range_must_be_in_order() {
+    let mut tree = Octree::from_boxes(&[point([0.0; 3])]).unwrap();
+    for range in [-1.0..1.0, 2.0..1.0, f32::NAN..1.0, 0.0..f32::NAN] {
+        let refusal = Err(Error::BadDistanceRange { id: 0 });
+        assert_eq!(tree.set_distance_range(0, range), refusal);
+    }
+    assert_eq!(tree.distance_range(0), Some(0.0..f32::INFINITY));
+    tree.set_distance_range(0, -0.0..5.0).unwrap();
+    assert!(tree.distance_range(0).unwrap().start.is_sign_positive());
+}
+
+#[test]
+fn tags_go_with_their_object_and_cost_nothing_until_set() {
+    let mut model = Model::new();
+    model.insert(1, point([1.0; 3]));
+    model.tag(1, u32::MAX, 0.0..f32::INFINITY);
+    assert!(Layout::of(&model.tree).tags.is_none());
+
+    model.tag(1, 5, 1.0..2.0);
+    for aabb in [everything(), point([-1e9; 3])] {
+        model.update(&[(1, aabb)]);
+        model.check();
+    }
+    model.remove(1);
+    model.insert(1, point([1.0; 3]));
+    model.check();
+}
+
+#[test]
+fn memory_follows_the_count_and_not_the_ids() {
+    let mut tree = Octree::new();
+    for id in [4_000_000_000, u32::MAX, 1 << 20] {
+        tree.insert(id, point([0.0; 3])).unwrap();
+    }
+    assert!(tree.heap_bytes() < 50_000, "{}", tree.heap_bytes());
+}
+
+#[test]
+fn one_spot_fills_and_empties_in_bounded_depth() {
+    let boxes = vec![point([1.0, 1.0, -10.0]); 100_000];
+    let mut tree = Octree::new();
+    (0..100_000).for_each(|id| tree.insert(id, boxes[0]).unwrap());
+    assert_holds(&tree, &boxes);
+    assert!(Layout::of(&tree).height <= 7 && tree.heap_bytes() <= 100 * boxes.len());
+
+    (10..100_000).for_each(|id| assert_eq!(tree.remove(id), Some(boxes[0])));
+    assert_holds(&tree, &boxes[..10]);
+    assert_eq!(Layout::of(&tree).height, 1);
+    tree.shrink_to_fit();
+    assert_holds(&tree, &boxes[..10]);
+    assert!(tree.heap_bytes() < 50_000);
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let here = aabbs(scenes::outliers(10_000, 1));
+    let near: Vec<_> = here.iter().map(|&aabb| shifted(aabb, [9.0; 3])).collect();
+    let mut tree = Octree::new();
+    let mut frames = || {
+        tree.rebuild(&here).unwrap();
+        tree.update_all(&near).unwrap();
+        tree.update((0..500).zip(here[500..].iter().copied()))
+            .unwrap();
+        for id in 0..2000 {
+            tree.remove(id);
+            tree.insert(id, here[id as usize + 1]).unwrap();
+        }
+        // So many go so far that the tree starts over.
+        tree.update((0..).zip(here.iter().rev().copied())).unwrap();
+    };
+    assert!(allocations::during(&mut frames) > 0);
+    assert_eq!(allocations::during(&mut frames), 0);
+}

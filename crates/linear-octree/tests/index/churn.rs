@@ -1,0 +1,122 @@
+//! However a tree came by its objects, it is about as good as one built from them at once.
+
+use fastrand::Rng;
+use linear_octree::layout::{Layout, Row};
+use linear_octree::{Aabb, Octree};
+use octacull_reference::scenes;
+
+use crate::support::{aabbs, assert_holds, nudged, shifted};
+
+const COUNT: usize = 20_000;
+
+/// The sum of the sides of all pages' bounds. A plane cuts a page as often as its sides are long.
+fn page_sides(tree: &Octree) -> f32 {
+    let layout = Layout::of(tree);
+    let node = |link: &u32| &layout.nodes[*link as usize];
+    let mut links = vec![layout.root];
+    for _ in 1..layout.height {
+        let nodes = links.iter().map(node);
+        links = nodes
+            .flat_map(|node| node.links[..node.len as usize].to_vec())
+            .collect();
+    }
+    let mut sum = 0.0;
+    for node in links.iter().map(node) {
+        for (min, max) in Row::MIN.into_iter().zip(Row::MAX) {
+            let side = |slot: usize| node.bounds[max][slot] - node.bounds[min][slot];
+            sum += (0..node.len as usize).map(side).sum::<f32>();
+        }
+    }
+    sum
+}
+
+#[track_caller]
+fn assert_as_good_as_new(tree: &Octree, boxes: &[Aabb]) {
+    assert_holds(tree, boxes);
+    let looseness = page_sides(tree) / page_sides(&Octree::from_boxes(boxes).unwrap());
+    let bytes = (tree.heap_bytes() - Layout::of(tree).scratch_bytes()) / boxes.len();
+    assert!(
+        looseness < 1.3 && bytes <= 64,
+        "{looseness} times as loose, {bytes} bytes an object"
+    );
+}
+
+fn worlds() -> [Vec<Aabb>; 3] {
+    [scenes::uniform, scenes::city, scenes::giants].map(|scene| aabbs(scene(COUNT, 1)))
+}
+
+#[test]
+fn filled_one_insert_at_a_time() {
+    for mut boxes in worlds() {
+        let side = |aabb: &Aabb| aabb.max()[0] - aabb.min()[0];
+        let orders: [&dyn Fn(&Aabb) -> f32; 3] =
+            [&|_| 0.0, &|aabb| aabb.min()[0], &|aabb| -side(aabb)];
+        for order in orders {
+            boxes.sort_by(|a, b| order(a).total_cmp(&order(b)));
+            let mut tree = Octree::new();
+            (0..)
+                .zip(&boxes)
+                .for_each(|(id, &aabb)| tree.insert(id, aabb).unwrap());
+            assert_as_good_as_new(&tree, &boxes);
+        }
+    }
+}
+
+#[test]
+fn after_drifting() {
+    let mut random = Rng::with_seed(1);
+    for mut boxes in worlds() {
+        let mut tree = Octree::from_boxes(&boxes).unwrap();
+        for _ in 0..60 {
+            boxes
+                .iter_mut()
+                .for_each(|aabb| *aabb = nudged(*aabb, 10.0, &mut random));
+            tree.update_all(&boxes).unwrap();
+        }
+        assert_as_good_as_new(&tree, &boxes);
+    }
+}
+
+#[test]
+fn after_wandering_a_thousand_times_further_out() {
+    for mut boxes in worlds() {
+        let mut tree = Octree::from_boxes(&boxes).unwrap();
+        // A tenth at a time, so that no one call is worth a rebuild.
+        for turn in 0..30 {
+            let ids = (turn % 10..COUNT).step_by(10);
+            ids.clone()
+                .for_each(|id| boxes[id] = shifted(boxes[id], boxes[id].min().map(|x| 9.0 * x)));
+            tree.update(ids.map(|id| (id as u32, boxes[id]))).unwrap();
+        }
+        assert_as_good_as_new(&tree, &boxes);
+    }
+}
+
+#[test]
+fn after_removing_and_adding_50_000() {
+    let mut random = Rng::with_seed(1);
+    for mut boxes in worlds() {
+        let mut tree = Octree::from_boxes(&boxes).unwrap();
+        let places = boxes.clone();
+        for _ in 0..50_000 {
+            let id = random.usize(..COUNT);
+            boxes[id] = nudged(places[random.usize(..COUNT)], 20.0, &mut random);
+            tree.remove(id as u32).unwrap();
+            tree.insert(id as u32, boxes[id]).unwrap();
+        }
+        assert_as_good_as_new(&tree, &boxes);
+    }
+}
+
+#[test]
+fn after_every_object_has_grown_a_hundredfold() {
+    let mut boxes = aabbs(scenes::giants(COUNT, 1));
+    let scaled =
+        |aabb: &Aabb, by: f32| Aabb::new(aabb.min().map(|x| x * by), aabb.max().map(|x| x * by));
+    let mut tree = Octree::from_boxes(&boxes).unwrap();
+    for by in [[1.023; 200], [1.0; 200]].concat() {
+        boxes.iter_mut().for_each(|aabb| *aabb = scaled(aabb, by));
+        tree.update_all(&boxes).unwrap();
+    }
+    assert_as_good_as_new(&tree, &boxes);
+}
