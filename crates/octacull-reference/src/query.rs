@@ -44,7 +44,8 @@ impl Query<'_> {
         match *self {
             Self::Box(bounds) => in_box(region, bounds.into()),
             Self::Sphere { centre, radius } => in_sphere(region, widen(centre), radius.into()),
-            Self::Ray { origin, direction } => on_ray(region, widen(origin), widen(direction)),
+            Self::Ray { origin, direction } => entry(region, widen(origin), widen(direction))
+                .map_or(Visibility::None, |_| Visibility::Partial),
             Self::Volume(planes) => {
                 let by_plane = planes.iter().map(|plane| in_half_space(region, plane));
                 by_plane.min().unwrap_or(Visibility::Full)
@@ -75,8 +76,8 @@ fn in_sphere(region: Region, centre: DVec3, radius: f64) -> Visibility {
     }
 }
 
-/// The slab test: the times at which the ray is within the box on each axis must overlap.
-fn on_ray(region: Region, origin: DVec3, direction: DVec3) -> Visibility {
+/// The time at which a ray enters a box. The times at which it is within on each axis must overlap.
+pub(crate) fn entry(region: Region, origin: DVec3, direction: DVec3) -> Option<f64> {
     let (mut enter, mut leave) = (0.0, f64::INFINITY);
     for axis in 0..3 {
         let [low, high] = [region.min, region.max].map(|corner| corner[axis] - origin[axis]);
@@ -85,14 +86,11 @@ fn on_ray(region: Region, origin: DVec3, direction: DVec3) -> Visibility {
             enter = a.min(b).max(enter);
             leave = a.max(b).min(leave);
         } else if low > 0.0 || high < 0.0 {
-            return Visibility::None;
+            return None;
         }
     }
-    if enter <= leave {
-        Visibility::Partial
-    } else {
-        Visibility::None
-    }
+    // A box that lies wholly at infinity is never reached.
+    (enter <= leave && enter.is_finite()).then_some(enter.abs())
 }
 
 /// By corners. With a centre and a half size, a box that reaches to 1e30 would lose its near side.

@@ -1,0 +1,133 @@
+//! Whether a ray meets nodes, sketches and boxes: the stretches of it that lie between each pair of
+//! faces must overlap.
+//!
+//! In f32, the distance to a near face is taken at too low a rate and that to a far face at too high
+//! a one, by more than the subtraction before can err. The true distances lie between the two
+//! products, and rounding is monotonic, so it cannot cross them: not even by overflow or underflow.
+
+use std::array;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8};
+
+use super::steps::{self, ROUNDING};
+use crate::Aabb;
+use crate::layout::{HALF_STEPS, Node, Page, Row, SKETCH_LANES};
+
+/// The share by which the f32 rates are off.
+const MARGIN: f64 = 8.0 * f32::EPSILON as f64;
+
+/// More than two distances in f64 can err by against each other, as a share of themselves.
+const FINE_MARGIN: f64 = 8.0 * f64::EPSILON;
+
+/// A ray, made ready for testing.
+pub(in crate::query) struct Line {
+    axes: [Axis; 3],
+    pub(super) length: f64,
+}
+
+struct Axis {
+    origin: f32,
+    /// The rows of the face that the ray enters by, and of the one that it leaves by.
+    near: Row,
+    far: Row,
+    /// The distance along the ray for each unit along the axis. It is signed, at least 1 in size, and
+    /// infinite if the ray is parallel to the faces. A ray that runs in one then gives a NaN, which
+    /// every comparison here takes as no bound.
+    rate: f64,
+    /// A little less, and finite.
+    low_rate: f32,
+    /// A little more.
+    high_rate: f32,
+}
+
+impl Line {
+    #[inline]
+    pub(in crate::query) fn new(origin: [f32; 3], direction: [f64; 3], length: f64) -> Self {
+        let axes = array::from_fn(|axis| {
+            let rate = direction[axis].recip();
+            let (rows, backwards) = ([Row::MIN[axis], Row::MAX[axis]], usize::from(rate < 0.0));
+            Axis {
+                origin: origin[axis],
+                near: rows[backwards],
+                far: rows[1 - backwards],
+                rate,
+                low_rate: ((rate * (1.0 - MARGIN)) as f32).clamp(f32::MIN, f32::MAX),
+                high_rate: (rate * (1.0 + MARGIN)) as f32,
+            }
+        });
+        Self { axes, length }
+    }
+
+    /// The distance to a box, if the ray meets it. It has no sign, and is not past the ray's end.
+    #[inline(always)]
+    pub(super) fn distance_to(&self, aabb: &Aabb) -> Option<f32> {
+        let (mut enter, mut leave) = (0.0, self.length);
+        for (at, axis) in self.axes.iter().enumerate() {
+            let faces = [aabb.min()[at], aabb.max()[at]];
+            let [near, far] = [axis.near, axis.far].map(|row| {
+                (f64::from(faces[row as usize % 2]) - f64::from(axis.origin)) * axis.rate
+            });
+            enter = if near > enter { near } else { enter };
+            leave = if far < leave { far } else { leave };
+        }
+        let meets = enter <= leave * (1.0 + FINE_MARGIN) && enter < f64::INFINITY;
+        meets.then(|| enter.min(self.length) as f32)
+    }
+
+    /// The children that the ray may meet within `limit`, and distances before which it does not.
+    #[inline(always)]
+    pub(super) fn meets_children<S: Simd>(
+        &self,
+        simd: S,
+        node: &Node,
+        limit: f32,
+    ) -> (mask32x8<S>, f32x8<S>) {
+        let (mut enter, mut leave) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
+        for axis in &self.axes {
+            let near = f32x8::load_array_ref(simd, &node.bounds[axis.near]);
+            let far = f32x8::load_array_ref(simd, &node.bounds[axis.far]);
+            let near = (near - axis.origin) * axis.low_rate;
+            let far = (far - axis.origin) * axis.high_rate;
+            // What `min` and `max` make of a NaN or a signed zero differs from level to level.
+            enter = near.simd_gt(enter).select(near, enter);
+            leave = far.simd_lt(leave).select(far, leave);
+        }
+        (enter.simd_le(leave), enter)
+    }
+
+    /// The slots of a page, free ones included, that the ray may meet within `limit`.
+    ///
+    /// This is the test above in the frame's steps, with every box grown by [`ROUNDING`]. So a ray
+    /// that gives a NaN runs outside the true box, and either verdict will do.
+    #[inline(always)]
+    pub(super) fn meets_slots<S: Simd>(&self, simd: S, page: Page<'_>, limit: f32) -> u64 {
+        let frame = page.frame;
+        // The steps from the frame's near face to the origin, and from there to its far face.
+        let depths: [[f32; 2]; 3] = array::from_fn(|at| {
+            let axis = &self.axes[at];
+            let offset = f64::from(axis.origin) - f64::from(frame.centre[at]);
+            let along = offset * f64::from(frame.scale).copysign(axis.rate);
+            [along, -along].map(|along| (f64::from(HALF_STEPS + ROUNDING) + along) as f32)
+        });
+
+        let mut slots = 0;
+        for first in (0..SKETCH_LANES).step_by(S::u16s::LEN) {
+            let mut enter = [S::f32s::splat(simd, 0.0); 4];
+            let mut leave = [S::f32s::splat(simd, limit * frame.scale); 4];
+            for (axis, [behind, ahead]) in self.axes.iter().zip(depths) {
+                let near = steps::floats::<S>(steps::lanes(simd, page.sketch, axis.near, first));
+                let far = steps::floats::<S>(steps::lanes(simd, page.sketch, axis.far, first));
+                let ahead = S::f32s::splat(simd, ahead);
+                for run in 0..4 {
+                    enter[run] = enter[run].max((near[run] - behind) * axis.low_rate.abs());
+                    leave[run] = leave[run].min((ahead - far[run]) * axis.high_rate.abs());
+                }
+            }
+            for (run, slot) in steps::first_slots::<S>(first).into_iter().enumerate() {
+                slots |= enter[run].simd_le(leave[run]).to_bitmask() << slot;
+            }
+        }
+        slots
+    }
+}

@@ -1,0 +1,95 @@
+//! The part of a tree that a query's layers admit.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8};
+
+use crate::layout::{Layout, PageLink, TagColumns, prefetch, prefetch_lines};
+use crate::{Aabb, Octree};
+
+/// A tree, seen through a layer filter.
+pub(in crate::query) struct Scope<'a> {
+    pub(super) tree: Layout<'a>,
+    /// `None` if every object is admitted.
+    filter: Option<(TagColumns<'a>, u32)>,
+}
+
+impl<'a> Scope<'a> {
+    /// `None` if no object can be admitted.
+    #[inline]
+    pub(in crate::query) fn new(tree: &'a Octree, layers: Option<u32>) -> Option<Self> {
+        let tree = Layout::of(tree);
+        // Until a tree has tags, every object is on every layer.
+        (layers != Some(0)).then(|| Self {
+            tree,
+            filter: tree.tags.zip(layers),
+        })
+    }
+
+    /// The children of a node that have an admitted object below them. Free slots mean nothing.
+    #[inline(always)]
+    pub(super) fn children<S: Simd>(&self, simd: S, node: u32) -> mask32x8<S> {
+        match self.filter {
+            None => mask32x8::splat(simd, true),
+            Some((tags, mask)) => {
+                !(u32x8::load_array_ref(simd, &tags.node(node).any_layers) & mask).simd_eq(0)
+            }
+        }
+    }
+
+    /// A bit for each slot of a page that holds an admitted object.
+    #[inline(always)]
+    pub(super) fn slots<S: Simd>(&self, simd: S, link: PageLink) -> u64 {
+        let mut refused = 0;
+        if let Some((tags, mask)) = self.filter {
+            let vectors = tags.page(link.page()).layers.chunks_exact(S::u32s::LEN);
+            for (at, layers) in vectors.enumerate() {
+                let shared = S::u32s::from_slice(simd, layers) & mask;
+                refused |= shared.simd_eq(0).to_bitmask() << (at * S::u32s::LEN);
+            }
+        }
+        link.slots() & !refused
+    }
+
+    /// The admitted objects of the unbounded list from `first` on, each with its place there.
+    #[inline(always)]
+    pub(super) fn unbounded(&self, first: usize) -> impl Iterator<Item = (usize, u32, &'a Aabb)> {
+        let objects = (first..).zip(&self.tree.unbounded[first..]);
+        objects
+            .map(|(at, (id, aabb))| (at, *id, aabb))
+            .filter(|&(_, id, _)| {
+                self.filter
+                    .is_none_or(|(_, mask)| self.tree.tags_of(id).layers & mask != 0)
+            })
+    }
+
+    #[inline(always)]
+    pub(super) fn is_filtered(&self) -> bool {
+        self.filter.is_some()
+    }
+
+    /// Asks for a node, and for what [`Scope::children`] reads.
+    #[inline(always)]
+    pub(super) fn prefetch_node(&self, node: u32) {
+        prefetch_lines(&self.tree.nodes[node as usize]);
+        if let Some((tags, _)) = self.filter {
+            prefetch(&tags.node(node).any_layers);
+        }
+    }
+
+    /// Asks for what [`Scope::slots`] reads.
+    #[inline(always)]
+    pub(super) fn prefetch_slots(&self, link: PageLink) {
+        if let Some((tags, _)) = self.filter {
+            prefetch_lines(&tags.page(link.page()).layers);
+        }
+    }
+
+    /// Asks for all that a test of a page's sketch reads.
+    #[inline(always)]
+    pub(super) fn prefetch_sketch(&self, link: PageLink) {
+        let page = self.tree.pages.get(link.page());
+        prefetch(page.frame);
+        prefetch_lines(page.sketch);
+        self.prefetch_slots(link);
+    }
+}

@@ -1,0 +1,89 @@
+//! What the tests on sketches share: a query's faces, in the steps of a page's frame.
+//!
+//! An object reaches as far as a face if its inset, on the row that looks towards that face, is no
+//! more than the face's own depth:
+//!
+//! ```text
+//!   |<-- min inset -->[  object  ]
+//!   |<------ depth of the query's max ------>]
+//! ```
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8};
+
+use crate::Aabb;
+use crate::layout::{Frame, HALF_STEPS, PADDING, Row, SKETCH_LANES, Sketch};
+
+/// The rows in the order of their lanes in a vector of depths. The last two lanes mean nothing.
+pub(super) const ROWS: [Row; 6] = [
+    Row::MinX,
+    Row::MaxX,
+    Row::MinY,
+    Row::MaxY,
+    Row::MinZ,
+    Row::MaxZ,
+];
+
+/// More steps than rounding can move an inset (2^-14) and a depth within the frame (2^-14), together.
+pub(super) const ROUNDING: f32 = 1.0 / 1024.0;
+
+/// How many steps deeper than its inset says an object can truly begin. The inset was rounded down,
+/// and is that of the padded box.
+#[inline(always)]
+pub(super) fn coarseness(frame: &Frame) -> f32 {
+    (1.0 + ROUNDING) + frame.reach * (2.0 * PADDING)
+}
+
+/// For each row, the depth of the face of `aabb` that it looks towards. None is NaN.
+#[inline(always)]
+pub(super) fn depths<S: Simd>(simd: S, aabb: &Aabb, frame: &Frame) -> f32x8<S> {
+    let (min, max, [x, y, z]) = (aabb.min(), aabb.max(), frame.centre);
+    let faces = [max[0], min[0], max[1], min[1], max[2], min[2], 0.0, 0.0];
+    let faces = f32x8::load_array(simd, faces);
+    let centre = f32x8::load_array(simd, [x, x, y, y, z, z, 0.0, 0.0]);
+    // Halved, so that no difference of finite numbers overflows.
+    let signs = f32x8::load_array(simd, [2.0, -2.0, 2.0, -2.0, 2.0, -2.0, 2.0, -2.0]);
+    (faces * 0.5 - centre * 0.5) * (signs * frame.scale) + HALF_STEPS
+}
+
+/// An inset for each row.
+#[derive(Clone, Copy)]
+pub(super) struct Limits(pub(super) [i32; 8]);
+
+impl Limits {
+    /// Rounds down, to within the range of a byte.
+    #[inline(always)]
+    pub(super) fn below<S: Simd>(depths: f32x8<S>) -> Self {
+        Self(depths.max(0.0).min(255.0).to_int::<i32x8<S>>().to_array())
+    }
+
+    /// By how much each byte of a row is over that row's limit.
+    #[inline(always)]
+    pub(super) fn excess<S: Simd, V: SimdInt<S, Element = u8>>(&self, row: Row, insets: V) -> V {
+        insets.saturating_sub(self.0[row as usize] as u8)
+    }
+}
+
+/// One vector of a row, from lane `first` on.
+#[inline(always)]
+pub(super) fn lanes<S: Simd>(simd: S, sketch: &Sketch, row: Row, first: usize) -> S::u16s {
+    S::u16s::from_slice(simd, &sketch[row][first..][..S::u16s::LEN])
+}
+
+/// The bytes of such a vector, as four runs of slots that begin at [`first_slots`].
+#[inline(always)]
+pub(super) fn floats<S: Simd>(lanes: S::u16s) -> [S::f32s; 4] {
+    let (low, high) = lanes.widen();
+    [
+        (low & 0xff).cast_signed().to_float(),
+        (high & 0xff).cast_signed().to_float(),
+        (low >> 8).cast_signed().to_float(),
+        (high >> 8).cast_signed().to_float(),
+    ]
+}
+
+#[inline(always)]
+pub(super) fn first_slots<S: Simd>(first: usize) -> [usize; 4] {
+    let run = S::f32s::LEN;
+    [0, run, SKETCH_LANES, SKETCH_LANES + run].map(|offset| first + offset)
+}

@@ -1,0 +1,220 @@
+//! Rays and segments.
+
+use std::array;
+use std::ops::ControlFlow;
+
+use super::error::{QueryError, finite, not_negative};
+use super::kernel::{self, HitSink, Line, Scope};
+use crate::Octree;
+
+/// A half-line or a segment to cast at objects. Touching a box counts, and so does starting in it.
+///
+/// Distances are in the world's units, whatever the length of the direction. They are computed in
+/// f64: rounding drops no hit, and adds none that a shift of each face along the ray, by
+/// 2<sup>-48</sup> of its distance, would not make true.
+///
+/// ```
+/// use linear_octree::{Aabb, Octree, Ray};
+///
+/// let tree = Octree::from_boxes(&[
+///     Aabb::new([7.0, 0.0, 0.0], [8.0, 1.0, 1.0]),
+///     Aabb::new([3.0, 0.0, 0.0], [4.0, 1.0, 1.0]),
+/// ])?;
+/// let ray = Ray::new([0.0; 3], [2.0, 0.0, 0.0])?;
+/// let hit = tree.nearest_hit(&ray).unwrap();
+/// assert_eq!((hit.id, hit.distance), (1, 3.0));
+/// assert_eq!(tree.nearest_hit(&ray.up_to(2.5)?), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    origin: [f32; 3],
+    /// Unit. In f32 it would no longer point where the caller's does.
+    direction: [f64; 3],
+    length: f64,
+    layers: Option<u32>,
+}
+
+/// An object that a ray meets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The object.
+    pub id: u32,
+    /// How far along the ray it begins: zero if the ray starts in it.
+    pub distance: f32,
+}
+
+impl Ray {
+    /// A ray with no end. The direction need not be unit.
+    ///
+    /// # Errors
+    /// The origin or the direction is not finite, or the direction is zero.
+    #[inline]
+    pub fn new(
+        origin: impl Into<[f32; 3]>,
+        direction: impl Into<[f32; 3]>,
+    ) -> Result<Self, QueryError> {
+        let origin = finite("origin", origin.into())?;
+        let direction = finite("direction", direction.into())?;
+        let ray = Self::along(origin, direction.map(f64::from)).ok_or(QueryError::NoDirection)?;
+        Ok(Self {
+            length: f64::INFINITY,
+            ..ray
+        })
+    }
+
+    /// The ray from `start` to `end`, both included. If they are one point, it hits what holds that
+    /// point, and its direction is +x.
+    ///
+    /// # Errors
+    /// An end is not finite.
+    #[inline]
+    pub fn segment(
+        start: impl Into<[f32; 3]>,
+        end: impl Into<[f32; 3]>,
+    ) -> Result<Self, QueryError> {
+        let (start, end) = (finite("start", start.into())?, finite("end", end.into())?);
+        let offset = array::from_fn(|axis| f64::from(end[axis]) - f64::from(start[axis]));
+        Ok(Self::along(start, offset).unwrap_or(Self {
+            origin: start,
+            direction: [1.0, 0.0, 0.0],
+            length: 0.0,
+            layers: None,
+        }))
+    }
+
+    /// Ends the ray at `length` from its origin, unless it ends sooner.
+    ///
+    /// # Errors
+    /// The length is negative or NaN.
+    #[inline]
+    pub fn up_to(mut self, length: f32) -> Result<Self, QueryError> {
+        self.length = self.length.min(not_negative("length", length)?.into());
+        Ok(self)
+    }
+
+    /// Hits only the objects that are on one of the layers in `mask`.
+    #[inline]
+    #[must_use]
+    pub const fn with_layers(mut self, mask: u32) -> Self {
+        self.layers = Some(mask);
+        self
+    }
+
+    /// Where the ray starts.
+    #[inline]
+    #[must_use]
+    pub const fn origin(&self) -> [f32; 3] {
+        self.origin
+    }
+
+    /// Where it heads, as a unit vector.
+    #[inline]
+    #[must_use]
+    pub fn direction(&self) -> [f32; 3] {
+        self.direction.map(|x| x as f32)
+    }
+
+    /// How far it reaches, which may be infinity.
+    #[inline]
+    #[must_use]
+    pub const fn length(&self) -> f32 {
+        self.length as f32
+    }
+
+    /// The point at `distance` from the origin.
+    #[inline]
+    #[must_use]
+    pub fn at(&self, distance: f32) -> [f32; 3] {
+        array::from_fn(|axis| {
+            (f64::from(self.origin[axis]) + f64::from(distance) * self.direction[axis]) as f32
+        })
+    }
+
+    /// The segment that spans `offset`, unless that is zero. No square of an f32 leaves f64's range.
+    #[inline]
+    fn along(origin: [f32; 3], offset: [f64; 3]) -> Option<Self> {
+        let [x, y, z] = offset;
+        let length = (x * x + y * y + z * z).sqrt();
+        (length > 0.0).then(|| Self {
+            origin,
+            direction: offset.map(|x| x / length),
+            length,
+            layers: None,
+        })
+    }
+}
+
+impl Hit {
+    /// Sorts by distance, then by id. No distance has a sign, so their bits sort as they do.
+    fn rank(&self) -> (u32, u32) {
+        (self.distance.to_bits(), self.id)
+    }
+}
+
+impl Octree {
+    /// Replaces `hits` with every box that `ray` meets, by distance and then by id.
+    ///
+    /// Nothing is allocated, but to grow `hits`.
+    pub fn find_hits(&self, ray: &Ray, hits: &mut Vec<Hit>) {
+        hits.clear();
+        let _ = self.cast(ray, &mut |hit| {
+            hits.push(hit);
+            ControlFlow::Continue(f32::INFINITY)
+        });
+        hits.sort_unstable_by_key(Hit::rank);
+    }
+
+    /// Shows `visitor` the boxes that `ray` meets, only roughly from near to far, until it breaks.
+    pub fn visit_hits<B>(
+        &self,
+        ray: &Ray,
+        mut visitor: impl FnMut(Hit) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let mut outcome = ControlFlow::Continue(());
+        let _ = self.cast(ray, &mut |hit| {
+            visitor(hit).map_break(|value| outcome = ControlFlow::Break(value))?;
+            ControlFlow::Continue(f32::INFINITY)
+        });
+        outcome
+    }
+
+    /// The first box that `ray` meets; of several at one distance, that of the least id.
+    #[must_use]
+    pub fn nearest_hit(&self, ray: &Ray) -> Option<Hit> {
+        self.nearest_hit_with(ray, |hit| Some(hit.distance))
+    }
+
+    /// The first object that `ray` meets, by a test of the caller's.
+    ///
+    /// `test` is shown each box that is hit no further off than the best object so far, and returns
+    /// the distance to the shape within it, or `None` for a miss. A distance that is negative, NaN or
+    /// past the ray's end is a miss too. One short of the box counts as the box's own.
+    pub fn nearest_hit_with(
+        &self,
+        ray: &Ray,
+        mut test: impl FnMut(Hit) -> Option<f32>,
+    ) -> Option<Hit> {
+        let mut nearest: Option<Hit> = None;
+        let on_ray = 0.0..=ray.length();
+        let _ = self.cast(ray, &mut |mut hit| {
+            if let Some(distance) = test(hit).filter(|distance| on_ray.contains(distance)) {
+                hit.distance = hit.distance.max(distance.abs());
+                if nearest.is_none_or(|nearest| hit.rank() < nearest.rank()) {
+                    nearest = Some(hit);
+                }
+            }
+            ControlFlow::Continue(nearest.map_or(f32::INFINITY, |nearest| nearest.distance))
+        });
+        nearest
+    }
+
+    fn cast(&self, ray: &Ray, sink: HitSink<'_>) -> ControlFlow<()> {
+        let Some(scope) = Scope::new(self, ray.layers) else {
+            return ControlFlow::Continue(());
+        };
+        let line = Line::new(ray.origin, ray.direction, ray.length);
+        kernel::trace(&scope, &line, sink)
+    }
+}
