@@ -1,8 +1,11 @@
 //! Boxes with no tree.
 
 use std::fmt;
+use std::ops::Range;
 
-use linear_octree::layout::{Padded, check_box, check_count, is_bounded};
+use linear_octree::layout::{
+    Padded, Tags, check_box, check_count, check_distance_range, is_bounded,
+};
 
 use crate::kernel::{BATCH_BLOCKS, BLOCK_SLOTS, Block};
 use crate::{Aabb, IndexError};
@@ -16,7 +19,10 @@ pub struct BoxList {
     /// The box of id `i` is in slot `i`, counted across blocks, unless it is unbounded.
     pub(crate) blocks: Vec<Block>,
     pub(crate) unbounded: Vec<(u32, Aabb)>,
-    len: usize,
+    /// As they were given, for what the planes leave undecided.
+    pub(crate) boxes: Vec<Aabb>,
+    /// Those of ids past the end are the default.
+    pub(crate) tags: Vec<Tags>,
 }
 
 impl BoxList {
@@ -30,7 +36,8 @@ impl BoxList {
         Ok(list)
     }
 
-    /// Replaces the list's boxes, reusing its memory.
+    /// Replaces the list's boxes, reusing its memory. The ids that remain keep their layers and
+    /// distance ranges.
     ///
     /// # Errors
     /// As [`BoxList::from_boxes`]. The list is then as it was.
@@ -40,43 +47,103 @@ impl BoxList {
             .zip(boxes)
             .try_for_each(|(id, aabb)| check_box(id, aabb))?;
 
-        self.len = boxes.len();
+        self.tags.truncate(boxes.len());
         self.unbounded.clear();
+        self.boxes.clear();
         self.blocks.clear();
         let blocks = boxes
             .len()
             .div_ceil(BLOCK_SLOTS)
             .next_multiple_of(BATCH_BLOCKS);
-        self.blocks.resize(blocks, Block::EMPTY);
-        for (index, aabb) in boxes.iter().enumerate() {
-            if is_bounded(aabb) {
-                self.blocks[index / BLOCK_SLOTS].set(index % BLOCK_SLOTS, Padded::new(aabb));
-            } else {
-                self.unbounded.push((index as u32, *aabb));
+        self.boxes.reserve(boxes.len());
+        self.blocks.reserve(blocks);
+        for boxes in boxes.chunks(BLOCK_SLOTS) {
+            let mut block = Block::EMPTY;
+            for (slot, aabb) in boxes.iter().enumerate() {
+                if is_bounded(aabb) {
+                    block.set(slot, Padded::new(aabb));
+                } else {
+                    self.unbounded
+                        .push(((self.boxes.len() + slot) as u32, *aabb));
+                }
             }
+            self.blocks.push(block);
+            self.boxes.extend_from_slice(boxes);
         }
+        self.blocks.resize(blocks, Block::EMPTY);
         Ok(())
+    }
+
+    /// The box of an id, exactly as it was given.
+    #[inline]
+    #[must_use]
+    pub fn get(&self, id: u32) -> Option<Aabb> {
+        self.boxes.get(id as usize).copied()
+    }
+
+    /// As [`Octree::set_layers`](crate::Octree::set_layers).
+    ///
+    /// # Errors
+    /// The id is past the end.
+    pub fn set_layers(&mut self, id: u32, layers: u32) -> Result<(), IndexError> {
+        self.tags_mut(id)?.layers = layers;
+        Ok(())
+    }
+
+    /// The layers that an object is on: all 32 unless they have been set.
+    #[must_use]
+    pub fn layers(&self, id: u32) -> Option<u32> {
+        self.get(id).map(|_| self.tags_of(id).layers)
+    }
+
+    /// As [`Octree::set_distance_range`](crate::Octree::set_distance_range).
+    ///
+    /// # Errors
+    /// The id is past the end, or the range does not have `0 <= start <= end`.
+    pub fn set_distance_range(&mut self, id: u32, range: Range<f32>) -> Result<(), IndexError> {
+        let [near, far] = check_distance_range(id, range)?;
+        let tags = self.tags_mut(id)?;
+        (tags.near, tags.far) = (near, far);
+        Ok(())
+    }
+
+    /// The distances at which an object is drawn: all unless they have been set.
+    #[must_use]
+    pub fn distance_range(&self, id: u32) -> Option<Range<f32>> {
+        let Tags { near, far, .. } = self.tags_of(id);
+        self.get(id).map(|_| near..far)
+    }
+
+    #[inline]
+    pub(crate) fn tags_of(&self, id: u32) -> Tags {
+        self.tags.get(id as usize).copied().unwrap_or(Tags::DEFAULT)
+    }
+
+    fn tags_mut(&mut self, id: u32) -> Result<&mut Tags, IndexError> {
+        self.get(id).ok_or(IndexError::AbsentId { id })?;
+        self.tags.resize(self.boxes.len(), Tags::DEFAULT);
+        Ok(&mut self.tags[id as usize])
     }
 
     /// The number of boxes.
     #[inline]
     #[must_use]
     pub fn len(&self) -> usize {
-        self.len
+        self.boxes.len()
     }
 
     /// Whether there are no boxes.
     #[inline]
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.boxes.is_empty()
     }
 }
 
 impl fmt::Debug for BoxList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("BoxList")
-            .field("len", &self.len)
+            .field("len", &self.len())
             .finish_non_exhaustive()
     }
 }

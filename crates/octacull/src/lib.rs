@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 
 mod box_list;
+mod cullable;
 mod culler;
+mod explain;
 mod kernel;
 mod occlusion;
 mod simd_level;
@@ -9,9 +11,11 @@ mod view;
 mod visible;
 
 pub use box_list::BoxList;
-pub use culler::{Cullable, Culler};
+pub use cullable::Cullable;
+pub use culler::Culler;
+pub use explain::Verdict;
 pub use linear_octree::{Aabb, Error as IndexError, Octree};
 pub use occlusion::*;
 pub use simd_level::{SimdError, SimdLevel};
-pub use view::{Camera, Depth, View, ViewError};
-pub use visible::Visible;
+pub use view::{Camera, Depth, Face, View, ViewError};
+pub use visible::{Stats, Visible};

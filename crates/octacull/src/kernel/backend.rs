@@ -1,10 +1,14 @@
 //! Run-time dispatch.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, Simd, dispatch};
 use linear_octree::layout::Layout;
 
-use super::{Block, List, Scratch, scan, walk};
-use crate::{SimdLevel, View};
+use super::walk::{self, Part};
+use super::{Block, List, Plan, Scratch, scan};
+use crate::view::Volume;
+use crate::{SimdLevel, View, Visible};
 
 /// Proof that a SIMD level can run here.
 #[derive(Clone, Copy, Debug)]
@@ -49,17 +53,46 @@ impl Backend {
         }
     }
 
-    pub(crate) fn walk(
+    /// For a kernel with a dispatch of its own.
+    pub(crate) fn token(self) -> Level {
+        self.0
+    }
+
+    pub(crate) fn plan(
         self,
         tree: Layout<'_>,
         view: &View,
         scratch: &mut Scratch,
-        out: &mut List<u32>,
+        plan: &mut Plan,
     ) {
-        dispatch!(self.0, simd => walk::walk(simd, tree, view, scratch, out));
+        dispatch!(self.0, simd => walk::plan(simd, tree, view, scratch, plan));
     }
 
-    pub(crate) fn scan(self, blocks: &[Block], view: &View, out: &mut List<u32>) {
-        dispatch!(self.0, simd => scan::scan(simd, blocks, view, out));
+    /// Finishes a part of a plan: the given stretch of each of its lists.
+    pub(crate) fn walk(
+        self,
+        tree: Layout<'_>,
+        view: &View,
+        plan: &Plan,
+        stretch: impl Fn(usize) -> Range<usize>,
+        scratch: &mut Scratch,
+        out: &mut Visible,
+    ) {
+        let part = Part::new(tree, view, plan, stretch);
+        if view.is_plain() {
+            dispatch!(self.0, simd => part.finish_plain(simd, scratch, out));
+        } else {
+            dispatch!(self.0, simd => part.finish_filtered(simd, scratch, out));
+        }
+    }
+
+    pub(crate) fn scan(
+        self,
+        blocks: &[Block],
+        part: Range<usize>,
+        volume: &Volume,
+        out: &mut List<u32>,
+    ) {
+        dispatch!(self.0, simd => scan::scan(simd, &blocks[part.clone()], part.start, volume, out));
     }
 }

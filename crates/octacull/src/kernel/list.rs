@@ -1,6 +1,6 @@
 //! A list that is filled without branches.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 use fearless_simd::prelude::*;
 
@@ -21,6 +21,32 @@ impl<T: Copy + Default> List<T> {
     #[inline(always)]
     pub(crate) fn push(&mut self, item: T) {
         self.append(1).push_if(true, item);
+    }
+
+    /// Adds `count` places, which hold anything until they are written.
+    pub(crate) fn extend_by(&mut self, count: usize) -> &mut [T] {
+        let start = self.len();
+        self.append(count).len += count as u32;
+        &mut self[start..]
+    }
+
+    /// Drops the items from `first` on that fail a test, having called `fetch` on each `ahead` earlier.
+    #[inline(always)]
+    pub(crate) fn retain_from(
+        &mut self,
+        first: usize,
+        ahead: usize,
+        fetch: impl Fn(T),
+        keep: impl Fn(T) -> bool,
+    ) {
+        let (items, mut kept) = (&mut self[first..], 0);
+        items.iter().take(ahead).copied().for_each(&fetch);
+        for at in 0..items.len() {
+            items.get(at + ahead).copied().map(&fetch);
+            items[kept] = items[at];
+            kept += usize::from(keep(items[at]));
+        }
+        self.len = (first + kept) as u32;
     }
 
     /// Opens the list for up to `room` more items, scribbles included.
@@ -51,6 +77,13 @@ impl<T> Deref for List<T> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         &self.items[..self.len as usize]
+    }
+}
+
+impl<T> DerefMut for List<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items[..self.len as usize]
     }
 }
 

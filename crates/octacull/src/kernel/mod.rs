@@ -1,19 +1,24 @@
-//! The SIMD kernels, written once and compiled for every level. `fearless_simd` is known only here.
+//! The SIMD kernels, written once and compiled for every level.
 //!
 //! Every function that is generic over `Simd` must be `#[inline(always)]`: outside its dispatch it
 //! is built without the level's instructions, and is still right but some 25 times slower.
 
 mod backend;
+mod filter_test;
 mod list;
 mod nodes;
 mod pages;
 mod plane_test;
 mod scan;
+mod sieve;
 mod sketch_test;
+mod visits;
 mod walk;
 
+pub(crate) use crate::view::Tests;
 pub(crate) use backend::Backend;
 pub(crate) use list::List;
 pub(crate) use scan::{BATCH_BLOCKS, BLOCK_SLOTS, Block};
+pub(crate) use sieve::Sieve;
 pub(crate) use sketch_test::Weights;
-pub(crate) use walk::Scratch;
+pub(crate) use walk::{Plan, Scratch};

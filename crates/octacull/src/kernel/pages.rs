@@ -8,13 +8,14 @@ use linear_octree::layout::{
     PAGE_SLOTS, Page, PageLink, Pages, prefetch, prefetch_both_ends, prefetch_lines, prefetched,
 };
 
-use super::nodes::Frontier;
+use super::list::Appender;
+use super::nodes::Reached;
 use super::plane_test::PlaneLanes;
 use super::{List, sketch_test};
-use crate::View;
+use crate::view::Volume;
 
 /// The pages to prefetch ahead: enough to keep the memory system busy.
-const AHEAD: usize = 32;
+pub(super) const AHEAD: usize = 32;
 
 /// Some of a page's objects: a bit for each slot, and at least one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,8 +48,8 @@ pub(super) struct Sifted {
 pub(super) fn sift<S: Simd>(
     simd: S,
     pages: Pages<'_>,
-    view: &View,
-    from: &Frontier,
+    volume: &Volume,
+    from: Reached<'_>,
     to: &mut Sifted,
 ) {
     let cut_pages = prefetched(from.cut(), AHEAD, |(link, _)| {
@@ -63,7 +64,7 @@ pub(super) fn sift<S: Simd>(
     let mut doubtful = to.doubtful.append(from.cut().len());
     for (link, planes) in cut_pages {
         let (page, used) = (PageLink(link).page(), PageLink(link).slots());
-        let verdicts = sketch_test::judge(simd, pages.get(page), view, planes);
+        let verdicts = sketch_test::judge(simd, pages.get(page), volume, planes);
         let slots = verdicts.inside & used;
         inside.push_if(slots != 0, Picks { page, slots });
         let slots = verdicts.doubtful & used;
@@ -85,30 +86,41 @@ pub(super) fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
 #[inline(always)]
 pub(super) fn pick<S: Simd>(simd: S, pages: Pages<'_>, picks: &[Picks], out: &mut List<u32>) {
     let mut out = out.append(picks.len() * PAGE_SLOTS);
-    let lanes = S::u32s::LEN;
     let fetch = |picks: &Picks| prefetch_lines(pages.get(picks.page).ids);
     for &Picks { page, slots } in prefetched(picks.iter(), AHEAD, fetch) {
-        let ids = pages.get(page).ids;
-        let window = out.window::<PAGE_SLOTS>(slots.count_ones() as usize);
-        for vector in 0..PAGE_SLOTS / lanes {
-            let first = vector * lanes;
-            let ids = S::u32s::from_slice(simd, &ids[first..][..lanes]);
-            let picked = ids.compress(S::mask32s::from_bitmask(simd, slots >> first));
-            let before = (slots & !(u64::MAX << first)).count_ones() as usize;
-            picked.store_slice(&mut window[before..][..lanes]);
-        }
+        push_picked(simd, pages.get(page).ids, slots, &mut out);
     }
 }
 
-/// Tests the exact boxes of the doubtful objects, and appends the ids of those that pass.
+/// It needs room for a whole page.
+#[inline(always)]
+pub(super) fn push_picked<S: Simd>(
+    simd: S,
+    ids: &[u32; PAGE_SLOTS],
+    slots: u64,
+    out: &mut Appender<'_, u32>,
+) {
+    let lanes = S::u32s::LEN;
+    let window = out.window::<PAGE_SLOTS>(slots.count_ones() as usize);
+    for vector in 0..PAGE_SLOTS / lanes {
+        let first = vector * lanes;
+        let ids = S::u32s::from_slice(simd, &ids[first..][..lanes]);
+        let picked = ids.compress(S::mask32s::from_bitmask(simd, slots >> first));
+        let before = (slots & !(u64::MAX << first)).count_ones() as usize;
+        picked.store_slice(&mut window[before..][..lanes]);
+    }
+}
+
+/// Tests the exact boxes of the doubtful objects, and appends the ids of those that pass. Returns how
+/// many it tested.
 #[inline(always)]
 pub(super) fn settle<S: Simd>(
     simd: S,
     pages: Pages<'_>,
-    view: &View,
+    volume: &Volume,
     doubts: &[Picks],
     out: &mut List<u32>,
-) {
+) -> usize {
     let mut out = out.append(doubts.len() * PAGE_SLOTS);
     let doubts = prefetched(doubts.iter(), AHEAD, |doubt| {
         let Page { boxes, ids, .. } = pages.get(doubt.page);
@@ -117,8 +129,10 @@ pub(super) fn settle<S: Simd>(
         prefetch_both_ends(&boxes[last]);
         prefetch(&ids[first]);
     });
-    let planes = PlaneLanes::new(simd, view);
+    let planes = PlaneLanes::new(simd, volume);
+    let mut tested = 0;
     for &(mut doubt) in doubts {
+        tested += doubt.slots.count_ones() as usize;
         let Page { boxes, ids, .. } = pages.get(doubt.page);
         // A page seldom has more than two in doubt, so taking two at once makes this predictable.
         while doubt.slots != 0 {
@@ -128,4 +142,5 @@ pub(super) fn settle<S: Simd>(
             doubt.slots &= !(1 << first | 1 << last);
         }
     }
+    tested
 }

@@ -3,12 +3,12 @@
 //! Multiplies and adds are kept apart and in one order, for fused ones would round differently from
 //! level to level. Each step is monotonic, so a node's verdict never contradicts its objects'.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use linear_octree::layout::{PADDING, Row, Rows};
+use fearless_simd::{f32x8, mask32x8, u32x8};
+use linear_octree::layout::{Node, PADDING, Row, Rows};
 
-use crate::view::Plane;
-use crate::{Aabb, View};
+use crate::Aabb;
+use crate::view::{Columns, Plane, Tests, Volume};
 
 /// Whether one corner of each box, from slot `first` on, lies inside the plane.
 #[inline(always)]
@@ -25,16 +25,60 @@ pub(super) fn are_inside<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize
     (x + y + z).simd_ge(V::splat(simd, plane.threshold))
 }
 
+/// For each child, whether it reaches inside all the planes among `tests`, and which of them it
+/// sticks out of.
+#[inline(always)]
+pub(super) fn classify<S: Simd>(
+    simd: S,
+    node: &Node,
+    volume: &Volume,
+    tests: Tests,
+) -> (mask32x8<S>, u32x8<S>) {
+    let mut seen = mask32x8::splat(simd, true);
+    let mut cutting = u32x8::splat(simd, 0);
+    for number in tests.planes() {
+        let plane = volume.plane(number);
+        seen &= are_inside::<S, f32x8<S>, _>(simd, plane, &plane.best, &node.bounds, 0);
+        let is_clear = are_inside::<S, f32x8<S>, _>(simd, plane, &plane.worst, &node.bounds, 0);
+        cutting = is_clear.select(cutting, cutting | (1 << number));
+    }
+    (seen, cutting)
+}
+
 /// The same test turned sideways: a plane in each lane, against one exact box.
-pub(super) struct PlaneLanes<S: Simd> {
+pub(super) struct PlaneLanes<'a, S: Simd> {
+    /// Enough for a frustum, and held in registers.
+    first: EightPlanes<S>,
+    rest: &'a [Columns],
+}
+
+impl<'a, S: Simd> PlaneLanes<'a, S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S, volume: &'a Volume) -> Self {
+        let (first, rest) = volume.columns();
+        let first = EightPlanes::new(simd, first);
+        Self { first, rest }
+    }
+
+    /// Whether the box, once padded, reaches inside every plane.
+    #[inline(always)]
+    pub(super) fn keep(&self, aabb: &Aabb) -> bool {
+        let mut is_kept = self.first.keep(aabb);
+        for columns in self.rest {
+            is_kept &= EightPlanes::new(self.first.threshold.simd, columns).keep(aabb);
+        }
+        is_kept
+    }
+}
+
+struct EightPlanes<S: Simd> {
     normal: [f32x8<S>; 3],
     threshold: f32x8<S>,
 }
 
-impl<S: Simd> PlaneLanes<S> {
+impl<S: Simd> EightPlanes<S> {
     #[inline(always)]
-    pub(super) fn new(simd: S, view: &View) -> Self {
-        let [x, y, z, threshold] = view.plane_columns();
+    fn new(simd: S, [x, y, z, threshold]: &Columns) -> Self {
         Self {
             normal: [
                 f32x8::load_array_ref(simd, x),
@@ -45,9 +89,8 @@ impl<S: Simd> PlaneLanes<S> {
         }
     }
 
-    /// Whether the box, once padded, reaches inside every plane.
     #[inline(always)]
-    pub(super) fn keep(&self, aabb: &Aabb) -> bool {
+    fn keep(&self, aabb: &Aabb) -> bool {
         let sum = self.term(aabb, 0) + self.term(aabb, 1) + self.term(aabb, 2);
         sum.simd_ge(self.threshold).all_true()
     }

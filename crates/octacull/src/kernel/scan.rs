@@ -5,8 +5,7 @@ use linear_octree::layout::{Rows, prefetch_lines, prefetched};
 
 use super::list::{Appender, List};
 use super::plane_test::are_inside;
-use crate::View;
-use crate::view::Plane;
+use crate::view::{Plane, Volume};
 
 pub(crate) const BLOCK_SLOTS: usize = 16;
 
@@ -16,6 +15,8 @@ pub(crate) const BATCH_BLOCKS: usize = 4;
 /// The vectors in a batch, where they are narrowest.
 const MAX_BATCH_VECTORS: usize = BATCH_BLOCKS * BLOCK_SLOTS / 4;
 
+const FRUSTUM_PLANES: usize = 6;
+
 const BLOCKS_AHEAD: usize = 32;
 
 /// Room in the output is reserved for this many blocks at a time, not for the whole list.
@@ -24,21 +25,42 @@ const STRETCH_BLOCKS: usize = 256;
 /// Boxes with one cache line for each coordinate, so that a list of blocks is read straight through.
 pub(crate) type Block = Rows<BLOCK_SLOTS>;
 
-/// Appends the index of every slot whose box may be seen.
+/// Appends the index of every slot whose box may be seen. The first block has the given number.
 #[inline(always)]
-pub(super) fn scan<S: Simd>(simd: S, blocks: &[Block], view: &View, out: &mut List<u32>) {
+pub(super) fn scan<S: Simd>(
+    simd: S,
+    blocks: &[Block],
+    first: usize,
+    volume: &Volume,
+    out: &mut List<u32>,
+) {
+    // A frustum gets a loop of its own, with the planes unrolled.
+    let planes = volume.planes(FRUSTUM_PLANES);
+    match <[Plane; FRUSTUM_PLANES]>::try_from(planes) {
+        Ok(frustum) => scan_with(simd, blocks, first, &frustum, out),
+        Err(_) => scan_with(simd, blocks, first, planes, out),
+    }
+}
+
+#[inline(always)]
+fn scan_with<S: Simd>(
+    simd: S,
+    blocks: &[Block],
+    first: usize,
+    planes: &[Plane],
+    out: &mut List<u32>,
+) {
     // AVX-512 has registers for all the planes. Others reload them, and spread that over a batch.
     let is_wide = S::u32s::LEN == BLOCK_SLOTS;
     let step = if is_wide { 1 } else { BATCH_BLOCKS };
-    let planes = *view.planes();
 
-    let mut ids = S::u32s::from_fn(simd, |lane| lane as u32);
+    let mut ids = S::u32s::from_fn(simd, |lane| (first * BLOCK_SLOTS + lane) as u32);
     let fetch = |batch: &[Block]| batch.iter().for_each(prefetch_lines);
     let mut batches = prefetched(blocks.chunks_exact(step), BLOCKS_AHEAD / step, fetch);
     for stretch in blocks.chunks(STRETCH_BLOCKS) {
         let mut out = out.append(stretch.len() * BLOCK_SLOTS);
         for batch in batches.by_ref().take(stretch.len() / step) {
-            scan_batch(simd, batch, &planes, &mut ids, &mut out);
+            scan_batch(simd, batch, planes, &mut ids, &mut out);
         }
     }
 }

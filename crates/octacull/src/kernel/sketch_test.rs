@@ -15,8 +15,7 @@
 use fearless_simd::prelude::*;
 use linear_octree::layout::{HALF_STEPS, Page, SKETCH_LANES};
 
-use crate::View;
-use crate::view::PlaneSet;
+use crate::view::{Tests, Volume};
 
 const TICKS_PER_STEP: f32 = 256.0;
 
@@ -47,6 +46,11 @@ pub(crate) struct Weights {
 }
 
 impl Weights {
+    pub(crate) const ZERO: Self = Self {
+        whole: [0; 3],
+        fine: [0; 3],
+    };
+
     pub(crate) fn new(normal: [f32; 3]) -> Self {
         let fixed = normal.map(|n| (n.abs() * TICKS_PER_STEP * (1 << FINE_BITS) as f32) as u16);
         Self {
@@ -67,15 +71,15 @@ pub(super) struct Verdicts {
 const MAX_VECTORS: usize = SKETCH_LANES / 8;
 
 #[inline(always)]
-pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, view: &View, planes: PlaneSet) -> Verdicts {
+pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, volume: &Volume, tests: Tests) -> Verdicts {
     let (frame, lanes) = (page.frame, S::u16s::LEN);
     let blur = frame.reach * BLUR_PER_STEP + LEAST_BLUR;
 
     // The least margin over the planes, for the low bytes' slots and for the high bytes'.
     let mut margins = [[S::i16s::splat(simd, i16::MAX); 2]; MAX_VECTORS];
     let margins = &mut margins[..SKETCH_LANES / lanes];
-    for number in planes {
-        let plane = view.plane(number);
+    for number in tests.planes() {
+        let plane = volume.plane(number);
         let centre = (plane.dot(frame.centre) - plane.threshold) * (frame.scale * TICKS_PER_STEP);
         let budget = S::i16s::splat(simd, to_ticks(centre + (HALF_FRAME + blur)));
 

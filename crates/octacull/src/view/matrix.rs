@@ -3,9 +3,15 @@
 //! Gribb and Hartmann, "Fast Extraction of Viewing Frustum Planes from the World-View-Projection
 //! Matrix", 2001. The sums are made in f64, whose rounding is far below the kernels' slack.
 
-use glam::{DMat4, DVec4};
+use glam::{DMat4, DVec3, DVec4};
 
-use super::{View, ViewError};
+use super::error::{require, require_number};
+use super::gauge::Height;
+use super::plane::binade;
+use super::{DepthAxis, Face, Screen, View, ViewError, Volume};
+
+/// With the origin at this depth or more, f32 can round away a near distance that somebody might use.
+const DISTANT: f64 = 1024.0;
 
 /// The range of depth in clip space. Reversed depth covers the same range, so it needs no variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +31,8 @@ impl View {
     /// The volume is that of the matrix as given, in exact arithmetic. Unless depth is reversed, f32
     /// holds near and far badly: with `far / near` around 10<sup>7</sup> the far plane can be at a
     /// fraction of its distance, and with the eye 10<sup>7</sup> times `near` from the origin the
-    /// matrix can round to a singular one. [`View::from_camera`] and an f64 matrix have neither fault.
+    /// near distance can be lost. If that leaves the matrix singular, its four sides alone bound the
+    /// view. [`View::from_camera`] and an f64 matrix have neither fault.
     ///
     /// # Errors
     /// The matrix is singular, or has a NaN or infinite element.
@@ -39,35 +46,78 @@ impl View {
     /// The matrix is singular, or has a NaN or infinite element.
     pub fn from_matrix_f64(view_projection: [f64; 16], depth: Depth) -> Result<Self, ViewError> {
         let matrix = DMat4::from_cols_array(&view_projection);
-        if !matrix.is_finite() {
-            return Err(ViewError::NotFinite { what: "matrix" });
-        }
+        require_number("matrix", matrix.is_finite())?;
         let rows = [0, 1, 2, 3].map(|row| matrix.row(row));
-        if is_singular(rows) {
-            return Err(ViewError::SingularMatrix);
-        }
+        let has_depth = !is_singular(rows);
+        require(has_depth || has_lost_near(rows), ViewError::SingularMatrix)?;
+
         // Scaling all rows alike keeps the volume, and keeps the planes' products from overflowing.
         let scale = binade(matrix.abs().to_cols_array().into_iter().fold(0.0, f64::max));
         let [x, y, z, w] = rows.map(|row| row / scale);
+        let screen = Screen { x, y, w };
+        let axis = screen.depth_axis();
         let least_z = match depth {
             Depth::ZeroToOne => z,
             Depth::MinusOneToOne => w + z,
         };
-        Ok(Self::from_planes([
-            w + x,
-            w - x,
-            w + y,
-            w - y,
-            least_z,
-            w - z,
-        ]))
+        // The eye is outside the near plane, and there w is zero.
+        let is_reversed = axis.is_some_and(|axis| z.dot(axis.origin.extend(1.0)) > 0.0);
+        let (near, far) = if is_reversed {
+            (w - z, least_z)
+        } else {
+            (least_z, w - z)
+        };
+        let sides = [
+            (Face::Left, w + x),
+            (Face::Right, w - x),
+            (Face::Bottom, w + y),
+            (Face::Top, w - y),
+        ];
+        let ends = has_depth.then_some([(Face::Near, near), (Face::Far, far)]);
+
+        let mut view = Self::new(Volume::of(
+            sides.into_iter().chain(ends.into_iter().flatten()),
+        ));
+        view.screen = Some(screen);
+        view.gauge.height = screen.height();
+        if let Some(axis) = axis {
+            view.place_eye(axis);
+        }
+        Ok(view)
     }
 }
 
-/// The power of two at or below `x`, within the normal numbers. Dividing by it rounds nothing.
-fn binade(x: f64) -> f64 {
-    const EXPONENT: u64 = 0x7ff << 52;
-    f64::from_bits(x.to_bits() & EXPONENT).max(f64::MIN_POSITIVE)
+impl Screen {
+    /// The eye, where x, y and w are all zero, and the way that w grows. There is none if orthographic.
+    pub(super) fn depth_axis(&self) -> Option<DepthAxis> {
+        let rows =
+            [self.x, self.y, self.w].map(|row| row / binade(row.truncate().abs().max_element()));
+        let [x, y, w] = rows.map(DVec4::truncate);
+        let sum = y.cross(w) * rows[0].w + w.cross(x) * rows[1].w + x.cross(y) * rows[2].w;
+        let origin = -sum / x.cross(y).dot(w);
+        let forward = w.try_normalize()?;
+        origin.is_finite().then_some(DepthAxis { origin, forward })
+    }
+
+    pub(super) fn height(&self) -> Option<Height> {
+        let (y, w) = (self.y.truncate(), self.w.truncate());
+        let height = if w == DVec3::ZERO {
+            Height::Fixed(2.0 * self.w.w.abs() / y.length())
+        } else {
+            // What is left of y is the part of it that an off-centre lens has not mixed in.
+            Height::PerDistance(2.0 * w.length() / y.reject_from(w).length())
+        };
+        height.at(1.0).is_finite().then_some(height)
+    }
+}
+
+/// Whether a singular matrix is a sound perspective one, far from the origin, whose depth row has
+/// been rounded to a multiple of its last.
+fn has_lost_near([x, y, z, w]: [DVec4; 4]) -> bool {
+    let [depth, ahead] = [z, w].map(|row| row.truncate().normalize_or_zero());
+    !is_singular([x, y, DVec4::W, w])
+        && depth.abs_diff_eq(ahead, 4.0 * f64::from(f32::EPSILON))
+        && w.w.abs() >= DISTANT * w.truncate().length()
 }
 
 /// Whether the determinant is lost in the rounding of its own terms.

@@ -1,131 +1,203 @@
-//! What is seen: a convex volume, as planes.
+//! What is seen: a convex volume, the filters on what lies in it, and what is wanted of the result.
 
 mod camera;
+mod error;
+mod exact;
+mod filters;
+mod frustum;
+mod gauge;
+mod lights;
+mod limits;
 mod matrix;
+mod pending;
 mod plane;
+mod shadow;
+mod stereo;
+mod volume;
 
 use std::fmt;
 
-use glam::DVec4;
+use glam::{DVec3, DVec4, Vec3};
 use linear_octree::Aabb;
+use linear_octree::layout::Tags;
 
 pub use camera::Camera;
+pub use error::ViewError;
+use error::{require, require_number};
+pub(crate) use filters::Filters;
+pub(crate) use gauge::{DepthAxis, Gauge};
+pub(crate) use limits::{Limits, Sphere, squared_diagonal};
 pub use matrix::Depth;
-pub(crate) use plane::{Plane, PlaneSet};
+pub(crate) use pending::Tests;
+pub(crate) use plane::{Plane, best_corner};
+pub use volume::Face;
+pub(crate) use volume::{Columns, Volume};
 
-/// One vector of planes. Spare ones exclude nothing.
-const MAX_PLANES: usize = 8;
-const FRUSTUM_PLANES: usize = 6;
-
-/// The volume that a camera sees, ready to cull against. Making one allocates nothing.
+/// A convex volume and its filters, ready to cull against. Making one allocates nothing.
+///
+/// Start from a [camera](View::from_camera), a [matrix](View::from_matrix), some
+/// [planes](View::from_planes) or a [light](View::spot_light), then add what the `with_` methods
+/// offer. All of that is off until it is asked for, and costs nothing until then.
+///
+/// ```
+/// use octacull::{Camera, View};
+///
+/// let camera = View::from_camera(&Camera::perspective(1.0, 16.0 / 9.0, 0.1, 2000.0))?
+///     .with_distance_ranges()?
+///     .with_least_size(2.0 / 1080.0)?;
+/// let cascade = camera
+///     .shadow_casters([0.3, -1.0, 0.2], 0.0..50.0)?
+///     .with_layers(0b10)
+///     .with_distance_ranges()?;
+/// # Ok::<(), octacull::ViewError>(())
+/// ```
 #[derive(Clone)]
 pub struct View {
-    exact: [DVec4; MAX_PLANES],
-    rounded: [Plane; MAX_PLANES],
-    /// `rounded` transposed: three rows of normals and one of thresholds.
-    columns: [[f32; MAX_PLANES]; 4],
-    len: usize,
+    pub(crate) volume: Volume,
+    screen: Option<Screen>,
+    depth_axis: Option<DepthAxis>,
+    pub(crate) gauge: Gauge,
+    pub(crate) filters: Filters,
+    /// Follows from `gauge` and `filters`.
+    pub(crate) limits: Limits,
+    pub(crate) wants_bounds: bool,
+    pub(crate) wants_order: bool,
 }
 
-/// Why a matrix or a camera describes no volume.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ViewError {
-    /// A number is NaN or infinite. Only the near and far distances may be infinite.
-    #[error("the {what} is NaN or infinite")]
-    #[non_exhaustive]
-    NotFinite {
-        /// The parameter's name, for people to read.
-        what: &'static str,
-    },
-    /// A parameter that must be above zero is not.
-    #[error("the {what} must be above zero")]
-    #[non_exhaustive]
-    NotPositive {
-        /// The parameter's name, for people to read.
-        what: &'static str,
-    },
-    /// The field of view is not between 0 and π.
-    #[error("the field of view must be between 0 and 180 degrees (pi radians)")]
-    FieldOfView,
-    /// The near distance is at or beyond the far distance.
-    #[error("the near distance must be less than the far distance")]
-    NearBeyondFar,
-    /// A perspective camera's near distance is negative.
-    #[error("the near distance of a perspective camera must not be negative")]
-    NearBehindEye,
-    /// The forward direction is zero.
-    #[error("the forward direction is zero")]
-    ZeroForward,
-    /// The up direction is zero, or parallel to forward.
-    #[error("the up direction is zero or lies along the forward direction")]
-    UpAlongForward,
-    /// The matrix has no inverse, to the precision of f64.
-    #[error("the matrix is singular")]
-    SingularMatrix,
+/// Three rows of a view-projection matrix: a point is on screen at `(x / w, y / w)`, within -1 to 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Screen {
+    pub(crate) x: DVec4,
+    pub(crate) y: DVec4,
+    pub(crate) w: DVec4,
 }
 
 impl View {
-    /// The points `p` with `n . p + d >= 0` for every `(n, d)` given.
-    fn from_planes(planes: impl IntoIterator<Item = DVec4>) -> Self {
-        let (mut exact, mut len) = ([DVec4::W; MAX_PLANES], 0);
-        // An infinite projection has a plane at infinity, or one with no normal.
-        for plane in planes
-            .into_iter()
-            .filter(|plane| !plane::excludes_nothing(*plane))
-        {
-            exact[len] = plane;
-            len += 1;
-        }
-        assert!(len <= FRUSTUM_PLANES, "the flat scan tests no more");
-        // A node's free slots are told apart by failing a plane, so there must be one.
-        let len = len.max(1);
-        let rounded = exact.map(Plane::new);
-        let [x, y, z] = [0, 1, 2].map(|axis| rounded.map(|plane| plane.normal[axis]));
-        let columns = [x, y, z, rounded.map(|plane| plane.threshold)];
+    /// The most planes that a view can have.
+    pub const MAX_PLANES: usize = 24;
+
+    fn new(volume: Volume) -> Self {
         Self {
-            exact,
-            rounded,
-            columns,
-            len,
+            volume,
+            screen: None,
+            depth_axis: None,
+            gauge: Gauge::default(),
+            filters: Filters::default(),
+            limits: Limits::default(),
+            wants_bounds: false,
+            wants_order: false,
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn all_planes(&self) -> PlaneSet {
-        PlaneSet((1 << self.len) - 1)
+    /// The points `p` with `nx * px + ny * py + nz * pz + d >= 0` for every plane `[nx, ny, nz, d]`,
+    /// in f32 or f64. Normals point inward, and need not be of unit length.
+    ///
+    /// The volume may be open, flat or empty; with no planes it is all of space. It has no eye until
+    /// [`View::with_eye`] or [`View::measured_from`] gives it one.
+    ///
+    /// # Errors
+    /// A plane is not finite, or there are more than [`View::MAX_PLANES`].
+    pub fn from_planes<T: Into<f64>>(
+        planes: impl IntoIterator<Item = impl Into<[T; 4]>>,
+    ) -> Result<Self, ViewError> {
+        Self::new(Volume::everything()).clipped(planes)
     }
 
-    #[inline(always)]
-    pub(crate) fn plane(&self, number: u32) -> &Plane {
-        &self.rounded[number as usize % MAX_PLANES]
+    /// The part of this view that is also inside some planes, as for a portal or a mirror. They are
+    /// given as to [`View::from_planes`]. The eye and the filters stay.
+    ///
+    /// # Errors
+    /// A plane is not finite, or there would be more than [`View::MAX_PLANES`].
+    pub fn clipped<T: Into<f64>>(
+        mut self,
+        planes: impl IntoIterator<Item = impl Into<[T; 4]>>,
+    ) -> Result<Self, ViewError> {
+        let room = Self::MAX_PLANES - self.planes().len();
+        for (number, plane) in planes.into_iter().enumerate() {
+            let plane = DVec4::from(plane.into().map(T::into));
+            require(number < room, ViewError::TooManyPlanes)?;
+            require_number("plane", plane.is_finite())?;
+            self.volume.add(Face::Given(number as u8), plane);
+        }
+        Ok(self)
     }
 
-    /// A frustum's six planes. Any that the view lacks exclude nothing.
-    #[inline(always)]
-    pub(crate) fn planes(&self) -> &[Plane; FRUSTUM_PLANES] {
-        self.rounded
-            .first_chunk()
-            .expect("there is room for a frustum")
+    /// Also drops the boxes that pass every plane and yet lie outside the volume, as a big box beside
+    /// an edge can. Only boxes that two or more planes cut pay for it.
+    #[must_use]
+    pub fn with_exact_test(mut self) -> Self {
+        self.volume.is_exact = true;
+        self
     }
 
-    #[inline(always)]
-    pub(crate) fn plane_columns(&self) -> &[[f32; MAX_PLANES]; 4] {
-        &self.columns
+    /// Has a cull find [`Visible::bounds`](crate::Visible::bounds) and
+    /// [`Visible::depth_range`](crate::Visible::depth_range).
+    #[must_use]
+    pub fn with_bounds(mut self) -> Self {
+        self.wants_bounds = true;
+        self
     }
 
-    /// The test for the few boxes that f32 kernels cannot take.
-    pub(crate) fn keeps_unbounded(&self, aabb: &Aabb) -> bool {
-        self.exact[..self.len]
-            .iter()
-            .all(|&plane| plane::keeps_unbounded(plane, aabb))
+    /// Has a cull order its ids by the depth of each box's nearest corner, to within 1% of that depth.
+    ///
+    /// # Errors
+    /// The view has no [forward direction](View::forward).
+    pub fn with_front_to_back(mut self) -> Result<Self, ViewError> {
+        require(self.depth_axis.is_some(), ViewError::NoEye)?;
+        self.wants_order = true;
+        Ok(self)
+    }
+
+    /// The planes, as [`View::from_planes`] takes them. One that excludes nothing is left out.
+    #[must_use]
+    pub fn planes(&self) -> &[[f64; 4]] {
+        self.volume.exact()
+    }
+
+    /// Whether a box reaches into the volume, just as a cull decides it. Filters play no part.
+    #[must_use]
+    pub fn touches(&self, aabb: &Aabb) -> bool {
+        self.volume.touches(aabb)
+    }
+
+    /// Whether the convex hull of some points, such as a triangle, may reach into the volume: `false`
+    /// if they all lie outside one plane. Filters play no part.
+    #[must_use]
+    pub fn touches_points(&self, points: &[[f32; 3]]) -> bool {
+        let points = points.iter().map(|&point| Vec3::from(point).as_dvec3());
+        self.planes().iter().all(|&plane| {
+            let is_inside = |point: DVec3| plane::reaches(plane.into(), point);
+            points.clone().any(is_inside)
+        })
+    }
+
+    /// The verdict that every kernel must reach.
+    pub(crate) fn keeps(&self, aabb: &Aabb, tags: Tags) -> bool {
+        self.limits.admit(aabb, tags) && self.touches(aabb)
+    }
+
+    pub(crate) fn screen(&self) -> Option<&Screen> {
+        self.screen.as_ref()
+    }
+
+    pub(crate) fn face(&self, face: Face) -> Option<DVec4> {
+        let mut faces = self.volume.faces();
+        faces.find_map(|(name, plane)| (name == face).then_some(plane))
+    }
+
+    /// Whether the planes decide everything, and bare ids are all that is wanted.
+    pub(crate) fn is_plain(&self) -> bool {
+        let wants_more = self.wants_bounds || self.wants_order;
+        !(wants_more || self.has_filters() || self.volume.is_more_than_planes())
     }
 }
 
 impl fmt::Debug for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("View")
-            .field("planes", &&self.exact[..self.len])
-            .finish()
+            .field("planes", &self.planes())
+            .field("eye", &self.eye())
+            .field("filters", &self.filters)
+            .finish_non_exhaustive()
     }
 }

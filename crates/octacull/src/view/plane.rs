@@ -7,7 +7,7 @@
 
 use std::array;
 
-use glam::{DVec3, DVec4};
+use glam::{DVec3, DVec4, Vec3};
 use linear_octree::Aabb;
 use linear_octree::layout::{PADDING, Row};
 
@@ -34,6 +34,15 @@ pub(crate) struct Plane {
 }
 
 impl Plane {
+    /// Excludes nothing.
+    pub(super) const OPEN: Self = Self {
+        normal: [0.0; 3],
+        threshold: f32::MIN,
+        weights: Weights::ZERO,
+        best: Row::MAX,
+        worst: Row::MIN,
+    };
+
     pub(super) fn new(exact: DVec4) -> Self {
         let (normal, threshold) = round(exact);
         let corner = |along: [Row; 3], against: [Row; 3]| {
@@ -57,6 +66,30 @@ impl Plane {
     #[inline(always)]
     pub(crate) fn dot(&self, [x, y, z]: [f32; 3]) -> f32 {
         x * self.normal[0] + y * self.normal[1] + z * self.normal[2]
+    }
+
+    /// The kernels' test for one bounded box, bit for bit.
+    #[inline]
+    pub(super) fn has_some_of(&self, aabb: &Aabb) -> bool {
+        self.has_corner(self.best, aabb)
+    }
+
+    #[inline]
+    pub(super) fn has_all_of(&self, aabb: &Aabb) -> bool {
+        self.has_corner(self.worst, aabb)
+    }
+
+    #[inline]
+    fn has_corner(&self, corner: [Row; 3], aabb: &Aabb) -> bool {
+        let padded = array::from_fn(|axis| {
+            let (min, max) = (aabb.min()[axis], aabb.max()[axis]);
+            if corner[axis] == Row::MIN[axis] {
+                min - min.abs() * PADDING
+            } else {
+                max + max.abs() * PADDING
+            }
+        });
+        self.dot(padded) >= self.threshold
     }
 }
 
@@ -89,34 +122,35 @@ pub(super) fn excludes_nothing(exact: DVec4) -> bool {
     exact.w == f64::INFINITY || (exact.truncate() == DVec3::ZERO && exact.w >= 0.0)
 }
 
-/// The plane test in f64, for bounds that may be infinite, with the slack that padding would give.
-pub(super) fn keeps_unbounded(exact: DVec4, aabb: &Aabb) -> bool {
-    // Skipping zero components keeps 0 x infinity out.
-    let terms = (0..3).filter(|&axis| exact[axis] != 0.0).map(|axis| {
-        let best = if exact[axis] < 0.0 {
-            aabb.min()
-        } else {
-            aabb.max()
-        };
-        exact[axis] * f64::from(best[axis])
-    });
-    let distance: f64 = terms.chain([exact.w]).map(raise).sum();
-    distance >= 0.0 || distance.is_nan()
+/// The power of two at or below `x`, within the normal numbers. Dividing by it rounds nothing.
+pub(super) fn binade(x: f64) -> f64 {
+    const EXPONENT: u64 = 0x7ff << 52;
+    f64::from_bits(x.to_bits() & EXPONENT).max(f64::MIN_POSITIVE)
 }
 
-/// Some of a view's planes, a bit for each; iterating gives their numbers.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PlaneSet(pub(crate) u32);
-
-impl Iterator for PlaneSet {
-    type Item = u32;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u32> {
-        (self.0 != 0).then(|| {
-            let number = self.0.trailing_zeros();
-            self.0 &= self.0 - 1;
-            number
-        })
+/// The same plane, scaled if need be so that products of a few normals stay within f64's range.
+pub(super) fn within_range(exact: DVec4) -> DVec4 {
+    let size = exact.truncate().abs().max_element();
+    if size == 0.0 || (1e-20..1e20).contains(&size) {
+        exact
+    } else {
+        exact / binade(size)
     }
+}
+
+/// The corner of a box that lies furthest along a direction. Axes that do not count are given as
+/// zero, which keeps 0 x infinity out.
+#[inline(always)]
+pub(crate) fn best_corner(direction: DVec3, aabb: &Aabb) -> DVec3 {
+    let [min, max] = [aabb.min(), aabb.max()].map(|corner| Vec3::from(corner).as_dvec3());
+    let along = DVec3::select(direction.cmpgt(DVec3::ZERO), max, DVec3::ZERO);
+    DVec3::select(direction.cmplt(DVec3::ZERO), min, along)
+}
+
+/// The plane test in f64, for a point that may be infinite, with the slack that padding would give.
+#[inline]
+pub(super) fn reaches(exact: DVec4, point: DVec3) -> bool {
+    let terms = (exact * point.extend(1.0)).to_array();
+    let distance: f64 = terms.into_iter().map(raise).sum();
+    distance >= 0.0 || distance.is_nan()
 }

@@ -2,14 +2,12 @@
 //!
 //! Each is tried in every pose that f32 can hold exactly, alone and among a crowd.
 
-mod support;
-
 use std::array;
 use std::f32::consts::FRAC_PI_2;
 
+use crate::support::cull;
 use octacull::{Camera, Depth, View};
 use octacull_reference::{Bounds, scenes};
-use support::cull;
 
 const INF: f32 = f32::INFINITY;
 

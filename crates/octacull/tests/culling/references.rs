@@ -1,9 +1,8 @@
 //! The cull against its three judges, on every kind of scene and view, with boxes that graze planes.
 
-mod support;
-
 use std::array;
 
+use crate::support::{cull, depth_of, seeded, view_of};
 use octacull::View;
 use octacull_reference::naive::NaiveOctree;
 use octacull_reference::ogre::SceneManager;
@@ -12,7 +11,6 @@ use octacull_reference::scenes::{self, Scene};
 use octacull_reference::{Bounds, Camera, DepthOrder, DepthRange, Plane, planes_of_matrix};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use support::{cull, depth_of, seeded, view_of};
 
 /// How a camera reaches the culler.
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,8 @@
 //! The calls around the kernels: ids, reuse, several views, threads and SIMD levels.
 
-mod support;
-
+use crate::support::{aabbs, view_of};
 use octacull::{Aabb, BoxList, Culler, Depth, IndexError, Octree, SimdError, SimdLevel, View};
 use octacull_reference::{oracle, scenes};
-use support::{aabbs, view_of};
 
 fn city(count: usize) -> (Vec<Aabb>, Vec<View>) {
     let scene = scenes::city(count, 1);

@@ -1,5 +1,4 @@
 //! From the references' plain arrays to the product's types, and a cull by every route at once.
-#![allow(dead_code, reason = "each test binary uses its own part")]
 
 use octacull::{Aabb, BoxList, Camera, Culler, Depth, Octree, SimdLevel, View};
 use octacull_reference::{self as reference, Bounds, DepthRange, Lens};

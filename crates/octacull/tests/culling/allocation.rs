@@ -1,14 +1,12 @@
 //! A steady frame allocates nothing.
 #![allow(unsafe_code)]
 
-mod support;
-
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use crate::support::{aabbs, view_of};
 use octacull::{BoxList, Culler, Octree, SimdLevel};
 use octacull_reference::scenes;
-use support::{aabbs, view_of};
 
 thread_local! {
     /// By thread, so that the test harness and the other tests are not counted.

@@ -1,0 +1,68 @@
+//! The two kinds of index, as one.
+
+use linear_octree::layout::{Layout, Tags};
+
+use crate::{Aabb, BoxList, Octree};
+pub(crate) use sealed::Boxes;
+
+/// What can be culled: an [`Octree`] or a [`BoxList`]. Other crates cannot implement it.
+#[diagnostic::on_unimplemented(
+    note = "for a tree or list in a smart pointer or guard, pass `&*it`"
+)]
+pub trait Cullable: sealed::Sealed {}
+
+impl Cullable for Octree {}
+impl Cullable for BoxList {}
+
+/// Leaves the public calls generic in name only, so that the kernels are compiled once, here.
+mod sealed {
+    use crate::{BoxList, Octree};
+
+    #[derive(Clone, Copy, Debug)]
+    pub enum Boxes<'a> {
+        Tree(&'a Octree),
+        List(&'a BoxList),
+    }
+
+    pub trait Sealed {
+        fn boxes(&self) -> Boxes<'_>;
+    }
+
+    impl Sealed for Octree {
+        fn boxes(&self) -> Boxes<'_> {
+            Boxes::Tree(self)
+        }
+    }
+
+    impl Sealed for BoxList {
+        fn boxes(&self) -> Boxes<'_> {
+            Boxes::List(self)
+        }
+    }
+}
+
+impl<'a> Boxes<'a> {
+    pub(crate) fn object(self, id: u32) -> Option<(Aabb, Tags)> {
+        let aabb = match self {
+            Self::Tree(tree) => tree.get(id),
+            Self::List(list) => list.get(id),
+        };
+        aabb.map(|aabb| (aabb, self.tags_of(id)))
+    }
+
+    /// The id must be present.
+    pub(crate) fn tags_of(self, id: u32) -> Tags {
+        match self {
+            Self::Tree(tree) => Layout::of(tree).tags_of(id),
+            Self::List(list) => list.tags_of(id),
+        }
+    }
+
+    /// The objects that the kernels never see.
+    pub(crate) fn unbounded(self) -> &'a [(u32, Aabb)] {
+        match self {
+            Self::Tree(tree) => Layout::of(tree).unbounded,
+            Self::List(list) => &list.unbounded,
+        }
+    }
+}

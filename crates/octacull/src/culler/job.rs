@@ -1,0 +1,121 @@
+//! One view's cull, in steps that threads can share.
+//!
+//! A big view is cut into parts. The cuts depend on the boxes and the view alone, and the parts' ids
+//! are joined in order, so it makes no difference who runs which.
+
+use std::ops::Range;
+
+use linear_octree::layout::{Layout, prefetch, prefetch_both_ends, prefetched};
+
+use crate::cullable::Boxes;
+use crate::kernel::{BATCH_BLOCKS, Backend, Plan, Scratch};
+use crate::{BoxList, View, Visible};
+
+/// The unit of work is a node of a plan: about half a microsecond. A scan gets through this many
+/// boxes in that time.
+pub(super) const SCANNED_PER_UNIT: usize = 1024;
+
+/// Each part starts with empty prefetch queues, so it must be worth that.
+const UNITS_PER_PART: usize = 64;
+const MAX_PARTS: usize = 32;
+
+/// The objects of a list to prefetch ahead.
+const AHEAD: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub(super) backend: Backend,
+    pub(super) boxes: Boxes<'a>,
+    pub(super) view: &'a View,
+}
+
+impl Job<'_> {
+    pub(super) fn plan(self, scratch: &mut Scratch, plan: &mut Plan) {
+        match self.boxes {
+            Boxes::Tree(tree) => self
+                .backend
+                .plan(Layout::of(tree), self.view, scratch, plan),
+            Boxes::List(_) => plan.stats = Default::default(),
+        }
+    }
+
+    pub(super) fn work(self, plan: &Plan) -> usize {
+        match self.boxes {
+            Boxes::Tree(_) => plan.len(),
+            Boxes::List(list) => list.len() / SCANNED_PER_UNIT,
+        }
+    }
+
+    pub(super) fn parts(self, plan: &Plan) -> usize {
+        (self.work(plan) / UNITS_PER_PART).clamp(1, MAX_PARTS)
+    }
+
+    /// Replaces `out` with the whole result.
+    pub(super) fn finish(self, plan: &Plan, scratch: &mut Scratch, out: &mut Visible) {
+        out.clear();
+        for part in 0..self.parts(plan) {
+            self.run_part(plan, part, scratch, out);
+        }
+        self.conclude(plan, out);
+    }
+
+    /// Adds one part's objects to `out`.
+    pub(super) fn run_part(
+        self,
+        plan: &Plan,
+        part: usize,
+        scratch: &mut Scratch,
+        out: &mut Visible,
+    ) {
+        let parts = self.parts(plan);
+        let stretch = |len: usize| len * part / parts..len * (part + 1) / parts;
+        match self.boxes {
+            Boxes::Tree(tree) => {
+                (self.backend).walk(Layout::of(tree), self.view, plan, stretch, scratch, out);
+            }
+            Boxes::List(list) => {
+                let Range { start, end } = stretch(list.blocks.len() / BATCH_BLOCKS);
+                self.scan(list, start * BATCH_BLOCKS..end * BATCH_BLOCKS, out);
+            }
+        }
+    }
+
+    /// Follows the last part.
+    pub(super) fn conclude(self, plan: &Plan, out: &mut Visible) {
+        let unbounded = self.boxes.unbounded();
+        for (id, aabb) in unbounded {
+            if self.view.keeps(aabb, self.boxes.tags_of(*id)) {
+                out.push(self.view, *id, aabb);
+            }
+        }
+        out.stats += plan.stats;
+        out.stats.boxes_tested += match self.boxes {
+            Boxes::Tree(_) => unbounded.len(),
+            Boxes::List(list) => list.len(),
+        };
+        out.finish(self.view);
+    }
+
+    /// The planes leave few boxes, so the filters run on those alone: that reads less memory than
+    /// streaming every object's tags would.
+    fn scan(self, list: &BoxList, blocks: Range<usize>, out: &mut Visible) {
+        let (view, first) = (self.view, out.ids.len());
+        (self.backend).scan(&list.blocks, blocks, &view.volume, &mut out.ids);
+        if view.is_plain() {
+            return;
+        }
+        let fetch = |id: u32| {
+            prefetch_both_ends(&list.boxes[id as usize]);
+            list.tags.get(id as usize).map(prefetch);
+        };
+        out.ids.retain_from(first, AHEAD, fetch, |id| {
+            let aabb = &list.boxes[id as usize];
+            view.limits.admit(aabb, list.tags_of(id)) && view.volume.passes_the_rest(aabb)
+        });
+        if view.wants_bounds || view.wants_order {
+            let kept = out.ids[first..].iter().map(|&id| &list.boxes[id as usize]);
+            out.survey
+                .add(view, prefetched(kept, AHEAD, prefetch_both_ends));
+        }
+    }
+}

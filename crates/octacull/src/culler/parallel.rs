@@ -1,0 +1,141 @@
+//! Sharing views, and the parts of big ones, among rayon's threads.
+//!
+//! Waking a thread costs as much as a whole cull, so the views are planned here, one by one, until
+//! they are known to hold enough work. If they never are, rayon is not touched.
+
+use rayon::prelude::*;
+
+use super::job::{Job, SCANNED_PER_UNIT};
+use super::{Culler, first};
+use crate::cullable::Boxes;
+use crate::kernel::{Plan, Scratch};
+use crate::{Cullable, View, Visible};
+
+/// The units of work that pay for sharing it: on a thread of the pool, which starts at once, and on
+/// another, which must wake the pool and then be woken by it.
+const WORTH_SHARING_INSIDE: usize = 256;
+const WORTH_SHARING_OUTSIDE: usize = 1024;
+
+/// What one view needs. Each has its own, so that no high-water mark depends on the scheduler.
+#[derive(Clone, Default)]
+pub(super) struct Desk {
+    plan: Plan,
+    scratch: Scratch,
+    /// For the parts after the first, if the view is split.
+    parts: Vec<(Scratch, Visible)>,
+}
+
+impl Culler {
+    /// As [`Culler::cull`], on the current rayon pool's threads if the view is big enough to gain.
+    pub fn par_cull(&mut self, boxes: &impl Cullable, view: &View) -> &Visible {
+        &self.par_cull_views(boxes, std::slice::from_ref(view))[0]
+    }
+
+    /// As [`Culler::cull_views`], on the current rayon pool's threads if there is enough work to gain.
+    /// A view that is a large share of it is split.
+    ///
+    /// Call it from inside the pool, by `pool.install`, where sharing starts to pay much sooner.
+    pub fn par_cull_views(&mut self, boxes: &impl Cullable, views: &[View]) -> &[Visible] {
+        self.in_parallel(boxes.boxes(), views)
+    }
+
+    fn in_parallel(&mut self, boxes: Boxes<'_>, views: &[View]) -> &[Visible] {
+        let enough = match rayon::current_thread_index() {
+            Some(_) => WORTH_SHARING_INSIDE,
+            None => WORTH_SHARING_OUTSIDE,
+        };
+        let objects = match boxes {
+            Boxes::Tree(tree) => tree.len(),
+            Boxes::List(list) => list.len(),
+        };
+        let most_work = (objects / SCANNED_PER_UNIT).saturating_mul(views.len());
+        if most_work < enough {
+            return self.serially(boxes, views);
+        }
+
+        let backend = self.backend;
+        let job = |view| Job {
+            backend,
+            boxes,
+            view,
+        };
+        let desks = first(&mut self.desks, views.len());
+        let results = first(&mut self.results, views.len());
+        let (mut planned, mut work) = (0, 0);
+        while planned < views.len() && work < enough {
+            let (job, plan) = (job(&views[planned]), &mut desks[planned].plan);
+            job.plan(&mut self.scratch, plan);
+            (planned, work) = (planned + 1, work + job.work(plan));
+        }
+
+        let threads = if work < enough {
+            1
+        } else {
+            rayon::current_num_threads()
+        };
+        let tasks = |(at, ((view, desk), out))| (at >= planned, job(view), desk, out);
+        if threads == 1 {
+            let all = views.iter().zip(desks).zip(&mut *results).enumerate();
+            for (needs_plan, job, Desk { plan, .. }, out) in all.map(tasks) {
+                if needs_plan {
+                    job.plan(&mut self.scratch, plan);
+                }
+                job.finish(plan, &mut self.scratch, out);
+            }
+            return results;
+        }
+
+        // Joining parts costs a copy, so only a view that would keep the other threads waiting is split.
+        let fair_share = (work / planned).saturating_mul(views.len()) / threads;
+        let all = views.par_iter().zip(desks).zip(&mut *results).enumerate();
+        all.with_max_len(1)
+            .map(tasks)
+            .for_each(|(needs_plan, job, desk, out)| {
+                if needs_plan {
+                    job.plan(&mut desk.scratch, &mut desk.plan);
+                }
+                if job.parts(&desk.plan) > 1 && job.work(&desk.plan) > fair_share / 2 {
+                    desk.split(job, out);
+                } else {
+                    job.finish(&desk.plan, &mut desk.scratch, out);
+                }
+            });
+        results
+    }
+}
+
+impl Desk {
+    fn split(&mut self, job: Job<'_>, out: &mut Visible) {
+        let plan = &self.plan;
+        let others = first(&mut self.parts, job.parts(plan) - 1);
+        let other_parts = others.par_iter_mut().map(|(scratch, out)| (scratch, out));
+        let parts = rayon::iter::once((&mut self.scratch, &mut *out)).chain(other_parts);
+        parts
+            .enumerate()
+            .with_max_len(1)
+            .for_each(|(part, (scratch, out))| {
+                out.clear();
+                job.run_part(plan, part, scratch, out);
+            });
+
+        for (_, part) in &*others {
+            out.stats += part.stats;
+            out.survey.append(&part.survey);
+        }
+        join(others, out.ids.extend_by(total(others)));
+        job.conclude(plan, out);
+    }
+}
+
+fn total(parts: &[(Scratch, Visible)]) -> usize {
+    parts.iter().map(|(_, part)| part.len()).sum()
+}
+
+fn join(parts: &[(Scratch, Visible)], ids: &mut [u32]) {
+    if let [(_, part)] = parts {
+        return ids.copy_from_slice(part);
+    }
+    let (front, back) = parts.split_at(parts.len() / 2);
+    let (front_ids, back_ids) = ids.split_at_mut(total(front));
+    rayon::join(|| join(front, front_ids), || join(back, back_ids));
+}

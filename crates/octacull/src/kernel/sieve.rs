@@ -1,0 +1,259 @@
+//! All of a view's tests, on one node or one page.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+use linear_octree::layout::{Layout, Node, PageLink, Tags, prefetch, prefetch_lines};
+
+use super::filter_test::{self, Children, Distances};
+use super::nodes::Classifier;
+use super::plane_test::{self, PlaneLanes};
+use super::{Tests, sketch_test};
+use crate::View;
+
+const RANGES: Tests = Tests(Tests::NEAR.0 | Tests::FAR.0);
+const BY_TAGS: Tests = Tests(Tests::LAYERS.0 | RANGES.0);
+/// The filters that only an object's exact box can decide.
+const BY_BOXES: Tests = Tests(Tests::DRAW_DISTANCE.0 | Tests::SIZE.0);
+
+/// The span of a page's distances, when nothing better is known.
+const ANY_DISTANCE: [f32; 2] = [0.0, f32::MAX];
+
+/// A view and a tree, ready to test.
+pub(crate) struct Sieve<'a, S: Simd> {
+    pub(super) simd: S,
+    pub(super) tree: Layout<'a>,
+    pub(super) view: &'a View,
+    planes: PlaneLanes<'a, S>,
+}
+
+/// What is known of a page without its exact boxes: a bit for each slot.
+pub(super) struct Foretold {
+    /// Those that may be kept. The others are among these.
+    pub(super) possible: u64,
+    /// Those that need their exact box for the planes, for the filters, and for the rest of the volume.
+    pub(super) doubts: [u64; 3],
+}
+
+impl<'a, S: Simd> Sieve<'a, S> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S, tree: Layout<'a>, view: &'a View) -> Self {
+        let planes = PlaneLanes::new(simd, &view.volume);
+        Self {
+            simd,
+            tree,
+            view,
+            planes,
+        }
+    }
+
+    /// The tests to start at the root with.
+    #[inline(always)]
+    pub(crate) fn all_tests(&self) -> Tests {
+        let tests = self.view.volume.tests() | self.view.limits.tests;
+        // With no tags every object has every layer and every distance. Only an empty mask drops any.
+        let moot = RANGES | Tests::LAYERS.only_if(self.view.limits.layers != 0);
+        tests.without(moot.only_if(self.tree.tags.is_none()))
+    }
+
+    /// For each child of a node, whether it may pass all of `tests`, and which of them cut it.
+    #[inline(always)]
+    pub(crate) fn children(&self, index: u32, tests: Tests) -> (mask32x8<S>, u32x8<S>) {
+        self.classify(index, &self.tree.nodes[index as usize], tests)
+    }
+
+    /// The slots of a page that pass all of `tests`.
+    #[inline(always)]
+    pub(crate) fn page(&self, link: PageLink, tests: Tests) -> u64 {
+        let Foretold { possible, doubts } = self.foretell(link, tests, ANY_DISTANCE);
+        let kept = possible & !self.outside_planes(link.page(), doubts[0]);
+        let kept = kept & !self.filtered_out(link.page(), doubts[1] & kept);
+        kept & !self.outside_the_rest(link.page(), doubts[2] & kept)
+    }
+
+    /// As [`Sieve::children`], with bounds on their distances if the ranges need them.
+    #[inline(always)]
+    pub(super) fn measure(
+        &self,
+        index: u32,
+        node: &Node,
+        tests: Tests,
+    ) -> (Children<S>, Distances<S>) {
+        let (simd, limits) = (self.simd, &self.view.limits);
+        let (seen, cutting) = plane_test::classify(simd, node, &self.view.volume, tests);
+        let is_used = u32x8::from_fn(simd, |child| child as u32).simd_lt(node.len);
+        let mut children = Children {
+            seen: seen & is_used,
+            cutting,
+        };
+        let mut distances = Distances {
+            least: f32x8::splat(simd, ANY_DISTANCE[0]),
+            greatest: f32x8::splat(simd, ANY_DISTANCE[1]),
+        };
+
+        if tests.has_any(RANGES | BY_BOXES) {
+            let squared = Distances::squared(simd, node, limits.sphere.centre);
+            if tests.has_any(Tests::DRAW_DISTANCE) {
+                children.by_sphere(Tests::DRAW_DISTANCE, &limits.sphere, squared);
+            }
+            if tests.has_any(Tests::SIZE) {
+                children.by_size(simd, node, limits, squared);
+            }
+            if let Some(tags) = self.tree.tags.filter(|_| tests.has_any(RANGES)) {
+                distances = squared.sqrt();
+                children.by_ranges(simd, tags.node(index), distances);
+            }
+        }
+        if tests.has_any(Tests::LAYERS) {
+            match self.tree.tags {
+                Some(tags) => children.by_layers(simd, tags.node(index), limits.layers),
+                None => children.seen = mask32x8::splat(simd, false),
+            }
+        }
+        if let Some(sphere) = self
+            .view
+            .volume
+            .sphere
+            .filter(|_| tests.has_any(Tests::SPHERE))
+        {
+            let squared = Distances::squared(simd, node, sphere.centre);
+            children.by_sphere(Tests::SPHERE, &sphere, squared);
+        }
+        (children, distances)
+    }
+
+    /// Starts to load what [`Sieve::foretell`] reads.
+    #[inline(always)]
+    pub(super) fn fetch_page(&self, index: u32, tests: Tests) {
+        if tests.has_any(Tests::PLANES) {
+            let page = self.tree.pages.get(index);
+            prefetch(page.frame);
+            prefetch_lines(page.sketch);
+        }
+        if let Some(tags) = self.tree.tags.filter(|_| tests.has_any(BY_TAGS)) {
+            let tags = tags.page(index);
+            if tests.has_any(Tests::LAYERS) {
+                prefetch_lines(&tags.layers);
+            }
+            if tests.has_any(Tests::NEAR) {
+                prefetch_lines(&tags.near);
+            }
+            if tests.has_any(Tests::FAR) {
+                prefetch_lines(&tags.far);
+            }
+        }
+    }
+
+    /// Judges a page by its sketch, its tags, and the least and greatest distance of its objects.
+    #[inline(always)]
+    pub(super) fn foretell(&self, link: PageLink, tests: Tests, distances: [f32; 2]) -> Foretold {
+        let (simd, volume) = (self.simd, &self.view.volume);
+        let all_if = |condition: bool| if condition { u64::MAX } else { 0 };
+        let (mut possible, mut by_planes) = (link.slots(), 0);
+        let mut by_filters = all_if(tests.has_any(BY_BOXES));
+
+        if tests.has_any(Tests::PLANES) {
+            let verdicts =
+                sketch_test::judge(simd, self.tree.pages.get(link.page()), volume, tests);
+            possible &= verdicts.inside | verdicts.doubtful;
+            by_planes = verdicts.doubtful;
+        }
+        if let Some(tags) = self.tree.tags.filter(|_| tests.has_any(BY_TAGS)) {
+            let tags = tags.page(link.page());
+            if tests.has_any(Tests::LAYERS) {
+                possible &= filter_test::on_layers(simd, tags, self.view.limits.layers);
+            }
+            if tests.has_any(Tests::NEAR) {
+                let [maybe_too_near, too_near] = filter_test::beyond(simd, &tags.near, distances);
+                possible &= !too_near;
+                by_filters |= maybe_too_near;
+            }
+            if tests.has_any(Tests::FAR) {
+                let [maybe_in_range, in_range] = filter_test::beyond(simd, &tags.far, distances);
+                possible &= maybe_in_range;
+                by_filters |= !in_range;
+            }
+        }
+        let is_by_an_edge = volume.is_exact && tests.has_several_planes();
+        let by_the_rest = all_if(is_by_an_edge || tests.has_any(Tests::SPHERE));
+        Foretold {
+            possible,
+            doubts: [
+                by_planes & possible,
+                by_filters & possible,
+                by_the_rest & possible,
+            ],
+        }
+    }
+
+    /// Those of some slots that a plane drops.
+    #[inline(always)]
+    pub(super) fn outside_planes(&self, page: u32, slots: u64) -> u64 {
+        let boxes = self.tree.pages.get(page).boxes;
+        let mut dropped = 0;
+        for slot in each(slots) {
+            dropped |= u64::from(!self.planes.keep(&boxes[slot])) << slot;
+        }
+        dropped
+    }
+
+    /// Those that a filter of distance or size drops. The layers were settled by the tags.
+    #[inline(always)]
+    pub(super) fn filtered_out(&self, page: u32, slots: u64) -> u64 {
+        let (boxes, limits) = (self.tree.pages.get(page).boxes, self.view.limits);
+        let ranges = self.tree.tags.filter(|_| limits.tests.has_any(RANGES));
+        let ranges = ranges.map(|tags| tags.page(page));
+        let mut dropped = 0;
+        for slot in each(slots) {
+            let (near, far) =
+                ranges.map_or((0.0, f32::INFINITY), |of| (of.near[slot], of.far[slot]));
+            let tags = Tags {
+                layers: u32::MAX,
+                near,
+                far,
+            };
+            dropped |= u64::from(!limits.admit(&boxes[slot], tags)) << slot;
+        }
+        dropped
+    }
+
+    /// Those that a light's range or the exact test drops.
+    #[inline(always)]
+    pub(super) fn outside_the_rest(&self, page: u32, slots: u64) -> u64 {
+        let boxes = self.tree.pages.get(page).boxes;
+        let mut dropped = 0;
+        for slot in each(slots) {
+            dropped |= u64::from(!self.view.volume.passes_the_rest(&boxes[slot])) << slot;
+        }
+        dropped
+    }
+}
+
+impl<S: Simd> Classifier<S> for Sieve<'_, S> {
+    #[inline(always)]
+    fn fetch(&self, index: u32, tests: Tests) {
+        if let Some(tags) = self.tree.tags.filter(|_| tests.has_any(BY_TAGS)) {
+            prefetch_lines(tags.node(index));
+        }
+    }
+
+    #[inline(always)]
+    fn classify(&self, index: u32, node: &Node, tests: Tests) -> (mask32x8<S>, u32x8<S>) {
+        let (children, _) = self.measure(index, node, tests);
+        (children.seen, children.cutting)
+    }
+}
+
+/// The numbers of the slots, ascending.
+#[inline(always)]
+pub(super) fn each(mut slots: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            (slots != 0).then(|| {
+                let slot = slots.trailing_zeros();
+                slots &= slots - 1;
+                slot as usize
+            })
+        },
+    )
+}

@@ -1,0 +1,191 @@
+//! A view's planes: exact, and in the two forms that the kernels read.
+
+use std::fmt;
+
+use glam::DVec4;
+use linear_octree::Aabb;
+use linear_octree::layout::is_bounded;
+
+use super::{Plane, Sphere, Tests, View, exact, plane};
+
+/// The planes in one vector.
+const PLANE_LANES: usize = 8;
+
+/// Three rows of normals and one of thresholds.
+pub(crate) type Columns = [[f32; PLANE_LANES]; 4];
+
+/// Which of a view's planes is meant.
+///
+/// Left and right are those of clip space for a matrix, and of a right-handed world for a camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Face {
+    /// The left side of a frustum.
+    Left,
+    /// Its right side.
+    Right,
+    /// Its bottom.
+    Bottom,
+    /// Its top.
+    Top,
+    /// Its near plane.
+    Near,
+    /// Its far plane.
+    Far,
+    /// A side of a spot light's cone.
+    Cone,
+    /// The outline of a view, swept toward a light.
+    Silhouette,
+    /// The plane at this place among those given to [`View::from_planes`] or [`View::clipped`].
+    Given(u8),
+}
+
+impl fmt::Display for Face {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Left => "the left plane",
+            Self::Right => "the right plane",
+            Self::Bottom => "the bottom plane",
+            Self::Top => "the top plane",
+            Self::Near => "the near plane",
+            Self::Far => "the far plane",
+            Self::Cone => "the light's cone",
+            Self::Silhouette => "the view's outline as the light sees it",
+            Self::Given(number) => return write!(f, "plane {number}"),
+        })
+    }
+}
+
+/// A convex region. Spare places hold a plane that excludes nothing, so a kernel may test them blindly.
+#[derive(Clone)]
+pub(crate) struct Volume {
+    len: usize,
+    faces: [Face; View::MAX_PLANES],
+    exact: [[f64; 4]; View::MAX_PLANES],
+    rounded: [Plane; View::MAX_PLANES],
+    columns: [Columns; View::MAX_PLANES / PLANE_LANES],
+    /// A light's range.
+    pub(crate) sphere: Option<Sphere>,
+    pub(crate) is_exact: bool,
+}
+
+impl Volume {
+    pub(super) fn everything() -> Self {
+        let [zeros, thresholds] = [[0.0; PLANE_LANES], [Plane::OPEN.threshold; PLANE_LANES]];
+        Self {
+            len: 0,
+            faces: [Face::Far; _],
+            exact: [DVec4::W.to_array(); _],
+            rounded: [Plane::OPEN; _],
+            columns: [[zeros, zeros, zeros, thresholds]; _],
+            sphere: None,
+            is_exact: false,
+        }
+    }
+
+    pub(super) fn of(faces: impl IntoIterator<Item = (Face, DVec4)>) -> Self {
+        let mut volume = Self::everything();
+        for (face, plane) in faces {
+            volume.add(face, plane);
+        }
+        volume
+    }
+
+    /// Cuts the volume down to `n . p + d >= 0`. There must be room.
+    pub(super) fn add(&mut self, face: Face, plane: DVec4) {
+        let plane = plane::within_range(plane);
+        // An infinite projection has a plane at infinity, or one with no normal.
+        if plane::excludes_nothing(plane) {
+            return;
+        }
+        let (at, rounded) = (self.len, Plane::new(plane));
+        (self.faces[at], self.exact[at], self.rounded[at]) = (face, plane.to_array(), rounded);
+        let [x, y, z] = rounded.normal;
+        let columns = self.columns[at / PLANE_LANES].iter_mut();
+        for (row, value) in columns.zip([x, y, z, rounded.threshold]) {
+            row[at % PLANE_LANES] = value;
+        }
+        self.len += 1;
+    }
+
+    pub(super) fn swap_near_and_far(&mut self) {
+        for face in &mut self.faces {
+            *face = match *face {
+                Face::Near => Face::Far,
+                Face::Far => Face::Near,
+                other => other,
+            };
+        }
+    }
+
+    pub(super) fn exact(&self) -> &[[f64; 4]] {
+        &self.exact[..self.len]
+    }
+
+    pub(crate) fn faces(&self) -> impl Iterator<Item = (Face, DVec4)> + Clone {
+        let planes = self.exact().iter().map(|&plane| DVec4::from(plane));
+        self.faces.iter().copied().zip(planes)
+    }
+
+    /// A node's free slots are told apart by failing a plane, so there is always one to test.
+    #[inline(always)]
+    pub(crate) fn tests(&self) -> Tests {
+        Tests::first_planes(self.len.max(1)) | Tests::SPHERE.only_if(self.sphere.is_some())
+    }
+
+    #[inline(always)]
+    pub(crate) fn plane(&self, number: u32) -> &Plane {
+        &self.rounded[number as usize]
+    }
+
+    /// The planes in use, and spare ones up to `least`.
+    #[inline(always)]
+    pub(crate) fn planes(&self, least: usize) -> &[Plane] {
+        &self.rounded[..self.len.max(least)]
+    }
+
+    /// The planes a vector at a time: the first vector, and any others in use.
+    #[inline(always)]
+    pub(crate) fn columns(&self) -> (&Columns, &[Columns]) {
+        let vectors = self.len.div_ceil(PLANE_LANES).max(1);
+        (&self.columns[0], &self.columns[1..vectors])
+    }
+
+    pub(crate) fn is_more_than_planes(&self) -> bool {
+        self.sphere.is_some() || self.is_exact
+    }
+
+    pub(super) fn touches(&self, aabb: &Aabb) -> bool {
+        self.planes_against(aabb).next().is_none() && self.passes_the_rest(aabb)
+    }
+
+    /// The planes that a box lies wholly outside of.
+    pub(crate) fn planes_against(&self, aabb: &Aabb) -> impl Iterator<Item = (Face, DVec4)> {
+        let is_bounded = is_bounded(aabb);
+        let verdicts = self.faces().zip(&self.rounded);
+        verdicts.filter_map(move |((face, exact), rounded)| {
+            let is_kept = if is_bounded {
+                rounded.has_some_of(aabb)
+            } else {
+                plane::reaches(exact, plane::best_corner(exact.truncate(), aabb))
+            };
+            (!is_kept).then_some((face, exact))
+        })
+    }
+
+    /// For a box that passes every plane: whether the sphere and the exact test keep it too.
+    #[inline]
+    pub(crate) fn passes_the_rest(&self, aabb: &Aabb) -> bool {
+        self.sphere.is_none_or(|sphere| sphere.touches(aabb))
+            && !(self.is_exact && self.is_beside(aabb))
+    }
+
+    /// The exact test.
+    pub(crate) fn is_beside(&self, aabb: &Aabb) -> bool {
+        let is_bounded = is_bounded(aabb);
+        let cutting =
+            (0..self.len).filter(|&at| !(is_bounded && self.rounded[at].has_all_of(aabb)));
+        let cutting = Tests(cutting.fold(0, |set, at| set | 1 << at));
+        exact::separates(&self.exact, cutting, aabb)
+    }
+}
