@@ -3,16 +3,18 @@
 //! [`uniform`], [`city`] and [`giants`] are what the benchmarks measure; each has 64 cameras with a
 //! vertical field of 60 degrees at 16:9. [`coincident`], [`flat`], [`far_from_origin`] and
 //! [`outliers`] are awkward on purpose; each has 16 cameras, some orthographic and some with no far
-//! plane. [`grazing`] places boxes where rounding decides.
+//! plane. [`grazing`] places boxes where rounding decides, and [`streets`] is for occlusion.
 
 mod awkward;
 mod benchmark;
 mod grazing;
 mod random;
+mod streets;
 
 pub use awkward::{coincident, far_from_origin, flat, outliers};
 pub use benchmark::{city, giants, uniform};
 pub use grazing::grazing;
+pub use streets::{Streets, streets};
 
 use crate::{Bounds, Camera};
 
