@@ -1,1 +1,42 @@
-//! Occlusion culling.
+//! Occlusion: a software depth buffer, and the walks that test boxes against it.
+//!
+//! ```text
+//! occluder -> transform -> clip -> setup -> raster -> canvas
+//!                                                       ^
+//! tree -> walk -> footprint ---------- covers? ---------+
+//! ```
+//!
+//! Depth is kept as **nearness**, which is linear across the screen and grows toward the viewer:
+//! `1 / distance` in perspective, `-distance` otherwise. Pixel centres lie at whole coordinates, and
+//! rows run downward. Vectors have one width on every level, and nothing is fused or approximated, so
+//! all levels give the same bits.
+
+mod buffer;
+mod canvas;
+mod clip;
+mod error;
+mod footprint;
+mod occluder;
+mod projection;
+mod queue;
+mod raster;
+mod setup;
+mod transform;
+mod walk;
+
+pub use buffer::OcclusionBuffer;
+pub use error::OcclusionError;
+pub use occluder::Occluder;
+
+/// The numbers of the bits that are set, ascending.
+#[inline(always)]
+fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let bit = (set != 0).then_some(set.trailing_zeros() as usize);
+            set &= set.wrapping_sub(1);
+            bit
+        },
+    )
+}

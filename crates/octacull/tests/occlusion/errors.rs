@@ -1,0 +1,54 @@
+//! What is refused, and in what words.
+
+use glam::Mat4;
+use octacull::{Depth, Occluder, OcclusionBuffer, OcclusionError, View};
+
+use crate::support::{CAMERA_A, cube, drawn, view_of};
+
+#[test]
+fn a_size_out_of_range_is_refused() {
+    for (width, height) in [(0, 1), (1, 0), (8193, 1), (u32::MAX, u32::MAX)] {
+        assert_eq!(
+            OcclusionBuffer::new(width, height).unwrap_err().to_string(),
+            format!(
+                "an occlusion buffer cannot be {width}x{height}: each side must be 1 to 8192 pixels"
+            )
+        );
+    }
+}
+
+#[test]
+fn bad_indices_are_refused() {
+    let error = |indices| {
+        Occluder::mesh(&[[0.0; 3]; 3], indices)
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(
+        error(&[0, 1, 2, 0]),
+        "an occluder has 4 indices, which is not a multiple of 3"
+    );
+    assert_eq!(
+        error(&[0, 3, 2]),
+        "an occluder has the index 3, but only 3 positions"
+    );
+    assert!(Occluder::mesh(&[], &[]).is_ok());
+}
+
+#[test]
+fn a_view_that_is_refused_leaves_nothing_hidden() {
+    let orthographic = View::from_matrix(Mat4::IDENTITY.to_cols_array(), Depth::ZeroToOne);
+    let planes = View::from_planes([[0.0, 0.0, -1.0, 0.0]]);
+    for (view, error) in [
+        (orthographic, OcclusionError::NoDirection),
+        (planes, OcclusionError::NoProjection),
+    ] {
+        let wall = Occluder::solid(cube([0.0, 0.0, -9.0], 5.0));
+        let mut buffer = drawn(&view_of(&CAMERA_A), [8, 8], [wall]);
+        let behind = cube([0.0, 0.0, -50.0], 1.0);
+        assert!(buffer.hides(&behind));
+        assert_eq!(buffer.begin(&view.unwrap()), Err(error));
+        buffer.draw(&wall);
+        assert!(!buffer.hides(&behind) && buffer.depths().all(f32::is_infinite));
+    }
+}

@@ -1,0 +1,10 @@
+//! Occlusion, held against ray casting.
+
+mod allocation;
+mod awkward;
+mod cases;
+mod depths;
+mod errors;
+mod support;
+mod walks;
+mod world;
