@@ -1,0 +1,116 @@
+//! The parallel calls against the serial ones, with a pool of two threads.
+
+use std::hint::black_box;
+use std::thread;
+use std::time::Duration;
+
+use octacull::{Culler, Octree, View};
+use octacull_benches::turns::{medians, time};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{Outcome, ids, micros, require, uniform};
+
+const THREADS: usize = 2;
+
+/// Long enough for idle workers to fall asleep.
+const PAUSE: Duration = Duration::from_micros(300);
+
+pub(crate) fn eight_views() -> Outcome {
+    println!("eight views of uniform-1m, from inside the pool (target: 1.5x one thread)");
+    speed_up(1_000_000, 8)
+}
+
+pub(crate) fn one_view() -> Outcome {
+    println!("one wide view of uniform-10m, from inside the pool (target: 1.4x one thread)");
+    speed_up(10_000_000, 1)
+}
+
+fn speed_up(objects: usize, views_a_call: usize) -> Outcome {
+    let (tree, views) = uniform(objects)?;
+    let calls: Vec<_> = views.chunks(views_a_call).collect();
+    let [serial, parallel] = race(&tree, &calls, Some(&pool()?), 21)?;
+    println!(
+        "  one thread {:.0} us, two {:.0} us: {:.2}x",
+        micros(serial),
+        micros(parallel),
+        serial.div_duration_f64(parallel)
+    );
+    Ok(())
+}
+
+pub(crate) fn never_slower() -> Outcome {
+    println!("the parallel call's time over the serial one's (target: 1.10, or 1 us more)");
+    ThreadPoolBuilder::new()
+        .num_threads(THREADS)
+        .build_global()?;
+    let pool = pool()?;
+    println!(
+        "  {:>9}{:>7}{:>27}{:>27}",
+        "objects", "views", "inside a warm pool", "outside an idle one"
+    );
+    let mut misses = 0;
+    for objects in [100, 1000, 10_000, 100_000, 300_000, 1_000_000, 3_000_000] {
+        let (tree, views) = uniform(objects)?;
+        for views_a_call in [1, 2, 5, 16, 64] {
+            let calls: Vec<_> = views.chunks_exact(views_a_call).take(8).collect();
+            print!("  {objects:>9}{views_a_call:>7}");
+            for pool in [Some(&pool), None] {
+                let [serial, parallel] = race(&tree, &calls, pool, 21)?;
+                let ratio = parallel.div_duration_f64(serial);
+                let is_miss = ratio > 1.1 && micros(parallel) - micros(serial) > 1.0;
+                misses += usize::from(is_miss);
+                let mark = if is_miss { '!' } else { ' ' };
+                print!("{ratio:>10.2}{mark} of {:>9.1} us", micros(serial));
+            }
+            println!();
+        }
+    }
+    println!("  {misses} over the target");
+    Ok(())
+}
+
+fn pool() -> Outcome<ThreadPool> {
+    Ok(ThreadPoolBuilder::new().num_threads(THREADS).build()?)
+}
+
+/// The time of a serial call and of a parallel one: back to back inside `pool`, or with none, from
+/// this thread and each after a pause.
+fn race(
+    tree: &Octree,
+    calls: &[&[View]],
+    pool: Option<&ThreadPool>,
+    rounds: usize,
+) -> Outcome<[Duration; 2]> {
+    let mut cullers = [Culler::new(), Culler::new()];
+    let [serial, parallel] = &mut cullers;
+    let mut agree = || {
+        (calls.iter()).all(|views| {
+            ids(serial.cull_views(tree, views)) == ids(parallel.par_cull_views(tree, views))
+        })
+    };
+    require(match pool {
+        Some(pool) => pool.install(agree),
+        None => agree(),
+    })?;
+
+    let mut call = |rival: usize, views: &[View]| {
+        if pool.is_none() {
+            thread::sleep(PAUSE);
+        }
+        time(|| match rival {
+            0 => _ = black_box(cullers[0].cull_views(tree, views)),
+            _ => _ = black_box(cullers[1].par_cull_views(tree, views)),
+        })
+    };
+    let mut run = || {
+        medians(2, rounds, |rival| {
+            let total: Duration = calls.iter().map(|views| call(rival, views)).sum();
+            total / calls.len() as u32
+        })
+    };
+    let times = match pool {
+        Some(pool) => pool.install(run),
+        None => run(),
+    };
+    Ok([times[0], times[1]])
+}
