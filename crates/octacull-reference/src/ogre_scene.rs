@@ -1,1 +1,0 @@
-//! A scene graph in Ogre's manner.
