@@ -1,0 +1,68 @@
+use super::handle::MAX_SLOTS;
+use super::{NodeId, ObjectId};
+
+/// Why a scene graph or a render queue refused a call. The call has changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GraphError {
+    /// A node has been removed, or is another graph's.
+    #[error("{node:?} has been removed, or is another graph's")]
+    #[non_exhaustive]
+    StaleNode {
+        /// The handle.
+        node: NodeId,
+    },
+    /// An object has been removed, or is another graph's.
+    #[error("{object:?} has been removed, or is another graph's")]
+    #[non_exhaustive]
+    StaleObject {
+        /// The handle.
+        object: ObjectId,
+    },
+    /// A node would be its own ancestor.
+    #[error("making {parent:?} the parent of {node:?} would close a cycle")]
+    #[non_exhaustive]
+    Cycle {
+        /// The node to be moved.
+        node: NodeId,
+        /// The node itself, or one of its descendants.
+        parent: NodeId,
+    },
+    /// A transform holds a NaN or an infinity.
+    #[error("the transform holds a NaN or an infinity")]
+    TransformNotFinite,
+    /// A matrix's last row is not (0, 0, 0, 1).
+    #[error("the matrix's last row is not (0, 0, 0, 1): it is row-major, or a projection")]
+    TransformNotAffine,
+    /// The product of a node's transform and its ancestors' is too large for `f32`.
+    #[error("the world transform of {node:?} overflows f32")]
+    #[non_exhaustive]
+    Overflow {
+        /// The node that was asked about.
+        node: NodeId,
+    },
+    /// An object's bounds have a NaN coordinate.
+    #[error("the object's bounds have a NaN coordinate")]
+    BoundsNotANumber,
+    /// An object's bounds have their `min` above their `max` on some axis.
+    #[error("the object's bounds have their min above their max")]
+    BoundsInverted,
+    /// An object's occluder is not within the object's bounds, has a NaN, or is an inverted box.
+    #[error("the occluder is not within its object's bounds, has a NaN, or is an inverted box")]
+    OccluderOutsideBounds,
+    /// A range of distances has a NaN, starts below zero, or ends before it starts.
+    #[error("the distance range has a NaN, starts below zero, or ends before it starts")]
+    BadDistanceRange,
+    /// The eye or the direction that a render queue sorts by is not finite, or the direction is zero.
+    #[error("the eye or direction to sort by is NaN or infinite, or the direction is zero")]
+    BadViewpoint,
+    /// The graph has been edited since its last update.
+    #[error("the graph has been edited since its last update")]
+    OutOfDate,
+    /// There would be more than 2<sup>28</sup> nodes.
+    #[error("more than {MAX_SLOTS} nodes")]
+    TooManyNodes,
+    /// There would be more than 2<sup>28</sup> objects.
+    #[error("more than {MAX_SLOTS} objects")]
+    TooManyObjects,
+}

@@ -1,0 +1,100 @@
+//! What callers hold: a slot, and which of its tenants is meant.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+/// The most nodes in one graph, and the most objects. It is the octree's limit.
+pub(crate) const MAX_SLOTS: usize = 1 << 28;
+
+/// Counts a slot's changes of tenant. It is odd while there is one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Generation(u32);
+
+impl Generation {
+    /// What the handle of the slot's tenant holds, if it has one.
+    #[inline]
+    pub(super) fn tenant(self) -> Option<NonZeroU32> {
+        NonZeroU32::new(self.0).filter(|count| count.get() % 2 == 1)
+    }
+
+    #[inline]
+    pub(super) fn is(self, tenant: NonZeroU32) -> bool {
+        self.0 == tenant.get()
+    }
+
+    pub(super) fn occupied(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    /// Frees the slot, and says whether it may be used again: not once its count has run out, or
+    /// an old handle would come back to life.
+    pub(super) fn vacate(&mut self) -> bool {
+        self.0 = self.0.wrapping_add(1);
+        self.0 != 0
+    }
+}
+
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident, $noun:literal) => {
+        $(#[$doc])*
+        ///
+        /// It goes stale when what it names is removed, and never names anything else in that graph.
+        /// Only the graph that made it, and that graph's clones, know what it means.
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name {
+            pub(super) index: u32,
+            pub(super) tenant: NonZeroU32,
+        }
+
+        impl $name {
+            #[doc = concat!("A number that no other present ", $noun, " has, to index your own arrays with.")]
+            ///
+            /// Indexes count up from 0, and a freed one is used again.
+            #[inline]
+            #[must_use]
+            pub const fn index(self) -> u32 {
+                self.index
+            }
+
+            /// The handle of a slot's tenant, if it has one.
+            #[inline]
+            pub(super) fn of(index: u32, generation: Generation) -> Option<Self> {
+                generation.tenant().map(|tenant| Self { index, tenant })
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{} {}v{}", $noun, self.index, self.tenant.get() / 2)
+            }
+        }
+    };
+}
+
+handle!(
+    /// Names a node of a [`SceneGraph`](crate::SceneGraph).
+    NodeId,
+    "node"
+);
+handle!(
+    /// Names an object of a [`SceneGraph`](crate::SceneGraph).
+    ObjectId,
+    "object"
+);
+
+const _: () = assert!(size_of::<Option<NodeId>>() == 8);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_is_retired_before_its_count_starts_over() {
+        let mut generation = Generation(u32::MAX - 2);
+        assert!(generation.vacate());
+        generation = generation.occupied();
+        let last = generation.tenant().unwrap();
+        assert!(!generation.vacate());
+        assert!(!generation.is(last) && generation.tenant().is_none());
+    }
+}

@@ -1,0 +1,141 @@
+//! From what has changed to world bounds, and from those to the octree.
+
+use glam::Mat4;
+use linear_octree::layout::{check_box, prefetch};
+use octacull::{Aabb, IndexError, Octree};
+
+use super::columns::Columns;
+use super::list::{self, Link};
+use super::object::{ALL_LAYERS, ANY_DISTANCE};
+use super::{GraphError, SceneGraph, Snapshot};
+
+impl SceneGraph {
+    /// Brings world transforms and bounds up to date. It visits only the nodes and objects that
+    /// have changed, and those nodes' descendants, so it may be called as often as is convenient.
+    pub fn update(&mut self) -> Snapshot<'_> {
+        self.update_with(|tree, moves| tree.update(moves.iter().copied()))
+    }
+
+    /// As [`SceneGraph::update`], with the octree's part shared among the current rayon pool's threads.
+    #[cfg(feature = "rayon")]
+    pub fn par_update(&mut self) -> Snapshot<'_> {
+        self.update_with(|tree, moves| tree.par_update(moves.iter().copied()))
+    }
+
+    /// What the last update returned, for those who can only borrow the graph.
+    ///
+    /// # Errors
+    /// Something has since been added or moved, or been given new bounds.
+    pub fn snapshot(&self) -> Result<Snapshot<'_>, GraphError> {
+        if self.hierarchy.is_current() && self.objects.changed.is_empty() {
+            Ok(Snapshot(self))
+        } else {
+            Err(GraphError::OutOfDate)
+        }
+    }
+
+    fn update_with(
+        &mut self,
+        move_boxes: impl FnOnce(&mut Octree, &[(u32, Aabb)]) -> Result<(), IndexError>,
+    ) -> Snapshot<'_> {
+        self.placed.clear();
+        self.place_objects_of_changed_nodes();
+        self.place_changed_objects();
+
+        let moves = self.put_fresh_objects_last();
+        move_boxes(&mut self.tree, &self.placed[..moves]).expect(Self::IN_TREE);
+        self.insert_fresh_objects(moves);
+        Snapshot(self)
+    }
+
+    fn place_objects_of_changed_nodes(&mut self) {
+        let Columns {
+            shapes, changed, ..
+        } = &mut self.objects;
+        let fetch = |objects: Link| {
+            if let Some(first) = objects.get() {
+                prefetch(&shapes[first as usize]);
+            }
+        };
+        let place = |objects: Link, world: Mat4| {
+            for index in list::iter(shapes, objects) {
+                let bounds = world_bounds(&shapes[index as usize].bounds, world);
+                self.placed.push((index, bounds));
+                if !changed.is_empty() {
+                    changed.remove(index);
+                }
+            }
+        };
+        self.hierarchy.update(&mut self.scratch, fetch, place);
+    }
+
+    fn place_changed_objects(&mut self) {
+        let objects = &mut self.objects;
+        objects.changed.list(&mut self.scratch);
+        objects.changed.clear();
+        self.placed.extend(self.scratch.iter().map(|&index| {
+            let world = self.hierarchy.world(objects.details[index as usize].node);
+            let bounds = &objects.shapes[index as usize].bounds;
+            (index, world_bounds(bounds, world))
+        }));
+    }
+
+    /// Returns how many objects come before them.
+    fn put_fresh_objects_last(&mut self) -> usize {
+        let fresh = &self.objects.fresh;
+        if !fresh.is_empty() {
+            let mut moves = 0;
+            for at in 0..self.placed.len() {
+                if !fresh.contains(self.placed[at].0) {
+                    self.placed.swap(moves, at);
+                    moves += 1;
+                }
+            }
+        }
+        self.placed.len() - fresh.len()
+    }
+
+    fn insert_fresh_objects(&mut self, first: usize) {
+        let fresh = &self.placed[first..];
+        // A bulk build is faster and gives a better tree, but it allocates. No steady frame adds
+        // more objects than there have ever been.
+        if fresh.len() > self.tree_peak {
+            let all = self.tree.iter().chain(fresh.iter().copied());
+            self.tree = Octree::from_pairs(all).expect(Self::IN_TREE);
+            for index in 0..self.objects.details.len() as u32 {
+                if self.objects.id_if_present(index).is_some() {
+                    copy_tags(&self.objects, index, &mut self.tree).expect(Self::IN_TREE);
+                }
+            }
+        } else {
+            for &(index, bounds) in fresh {
+                self.tree.insert(index, bounds).expect(Self::IN_TREE);
+                copy_tags(&self.objects, index, &mut self.tree).expect(Self::IN_TREE);
+            }
+        }
+        self.tree_peak = self.tree_peak.max(self.tree.len());
+        self.objects.fresh.clear();
+    }
+}
+
+/// An object whose world transform has overflowed could be anywhere.
+#[inline]
+fn world_bounds(local: &Aabb, world: Mat4) -> Aabb {
+    let bounds = local.transformed(world.to_cols_array());
+    match check_box(0, &bounds) {
+        Ok(()) => bounds,
+        Err(_) => Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]),
+    }
+}
+
+/// Leaves the defaults unsaid, since a tree with no tags is smaller and faster.
+fn copy_tags(objects: &Columns, index: u32, tree: &mut Octree) -> Result<(), IndexError> {
+    let details = &objects.details[index as usize];
+    if details.layers != ALL_LAYERS {
+        tree.set_layers(index, details.layers)?;
+    }
+    if details.distance_range != ANY_DISTANCE {
+        tree.set_distance_range(index, details.distance_range.clone())?;
+    }
+    Ok(())
+}
