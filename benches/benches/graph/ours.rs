@@ -1,0 +1,136 @@
+//! octacull's graph, culler and queue, as a user would drive them.
+
+use std::time::{Duration, Instant};
+
+use glam::{Mat4, Vec3};
+use octacull::{Aabb, View};
+use octacull_benches::turns::time;
+use octacull_reference::{Bounds, Camera, Lens};
+use octacull_scene::{
+    Blend, DrawState, GraphCuller, GraphError, NodeId, Object, RenderQueue, SceneGraph, Viewpoint,
+};
+
+use crate::stage::Stage;
+use crate::{Phases, Rival};
+
+const MATERIALS: u32 = 250;
+const MESHES: u32 = 4;
+/// One material in so many is transparent.
+const TRANSPARENT: u32 = 10;
+const SOUND: &str = "the stage is sound";
+
+/// The order that the nodes are made in, and so lie in memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    Morton,
+    /// Each family still comes whole, as a prefab would.
+    Shuffled,
+}
+
+pub(crate) struct Ours {
+    graph: SceneGraph,
+    culler: GraphCuller,
+    queue: RenderQueue,
+    /// By the stage's numbers.
+    nodes: Vec<NodeId>,
+    /// The stage's numbers, by index.
+    numbers: Vec<u32>,
+}
+
+impl Ours {
+    /// Builds the stage, and says how long that took.
+    pub(crate) fn new(stage: &Stage, order: Order) -> (Self, Duration) {
+        let numbers = Vec::from_iter(0..stage.nodes.len() as u32);
+        let mut families = Vec::from_iter(numbers.chunks(stage.family));
+        if order == Order::Shuffled {
+            fastrand::Rng::with_seed(1).shuffle(&mut families);
+        }
+        let numbers = families.concat();
+
+        let (mut graph, mut nodes) = (SceneGraph::new(), vec![None; numbers.len()]);
+        let build = time(|| {
+            for &number in &numbers {
+                add(&mut graph, stage, number, &mut nodes).expect(SOUND);
+            }
+            graph.update();
+        });
+        let ours = Self {
+            graph,
+            culler: GraphCuller::new(),
+            queue: RenderQueue::new(),
+            nodes: nodes.into_iter().flatten().collect(),
+            numbers,
+        };
+        (ours, build)
+    }
+
+    /// Every node's box, by the stage's numbers.
+    pub(crate) fn boxes(&self) -> Vec<Bounds> {
+        let tree = self.graph.snapshot().expect("frames update").octree();
+        let bounds = |node: &NodeId| {
+            let aabb = tree.get(node.index()).expect("each node has one object");
+            let (min, max) = (aabb.min(), aabb.max());
+            Bounds { min, max }
+        };
+        self.nodes.iter().map(bounds).collect()
+    }
+}
+
+impl Rival for Ours {
+    fn frame(&mut self, moves: &[(u32, Vec3)], camera: &Camera) -> Phases {
+        // Like Ogre, it gets its moves in the order that its nodes were made.
+        let by_handle = |&(number, step): &(u32, Vec3)| (self.nodes[number as usize], step);
+        let mut moves = Vec::from_iter(moves.iter().map(by_handle));
+        moves.sort_unstable_by_key(|&(node, _)| node);
+        let view = view_of(camera);
+
+        let mut last = Instant::now();
+        let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed();
+        for &(node, step) in &moves {
+            self.graph.translate(node, step).expect(SOUND);
+        }
+        let moving = lap();
+        let scene = self.graph.update();
+        let update = lap();
+        let visible = self.culler.cull(scene, &view);
+        let cull = lap();
+        (self.queue.fill(&visible, Viewpoint::Eye(camera.eye))).expect(SOUND);
+        [moving, update, cull, lap()]
+    }
+
+    fn visible(&mut self) -> Vec<u32> {
+        let indexes = self.queue.batches().flat_map(|batch| batch.instances());
+        indexes.map(|&at| self.numbers[at as usize]).collect()
+    }
+}
+
+fn add(
+    graph: &mut SceneGraph,
+    stage: &Stage,
+    number: u32,
+    nodes: &mut [Option<NodeId>],
+) -> Result<(), GraphError> {
+    let plan = &stage.nodes[number as usize];
+    let parent = plan.parent.and_then(|parent| nodes[parent as usize]);
+    let node = graph.add_node(
+        parent,
+        Mat4::from_translation(plan.position).to_cols_array(),
+    )?;
+    nodes[number as usize] = Some(node);
+
+    let mut random = fastrand::Rng::with_seed(number.into());
+    let mut state = DrawState::new(random.u32(..MATERIALS), random.u32(..MESHES));
+    if state.material().is_multiple_of(TRANSPARENT) {
+        state = state.with_blend(Blend::Transparent);
+    }
+    let object = Object::new(Aabb::new(-plan.half_size, plan.half_size));
+    graph.attach(node, object.with_draw_state(state)).map(drop)
+}
+
+fn view_of(camera: &Camera) -> View {
+    let Lens::Perspective { fov_y, aspect } = camera.lens else {
+        unreachable!("the stages' cameras are all perspective");
+    };
+    let lens = octacull::Camera::perspective(fov_y, aspect, camera.near, camera.far);
+    View::from_camera(&lens.looking_to(camera.eye, camera.forward, camera.up)).expect(SOUND)
+}
