@@ -43,6 +43,18 @@ impl MeshOptions {
         self.counter_clockwise = counter_clockwise;
         self
     }
+
+    /// Whether [`y_up`](Self::y_up) is on.
+    #[must_use]
+    pub const fn is_y_up(self) -> bool {
+        self.y_up
+    }
+
+    /// Whether [`counter_clockwise`](Self::counter_clockwise) is on.
+    #[must_use]
+    pub const fn is_counter_clockwise(self) -> bool {
+        self.counter_clockwise
+    }
 }
 
 impl Default for MeshOptions {

@@ -1,1 +1,27 @@
-//! Static meshes.
+//! Static meshes: triangles in small clusters, an octree of the clusters, and draws from those seen.
+//!
+//! ```text
+//! once:     buffers -> Geometry -> Clusterer -> StaticMesh
+//! a frame:  view -> the octree's ids -> ClusterSet -> DrawList -> IndexLists
+//! ```
+//!
+//! Clusters are numbered in the order of the index buffer, so a set of them, read as bits, is
+//! already sorted by buffer, and each run of ones is a draw.
+
+pub(crate) mod cluster;
+pub(crate) mod cluster_set;
+mod culler;
+pub(crate) mod draws;
+mod error;
+pub(crate) mod geometry;
+mod index_lists;
+pub(crate) mod placed;
+mod split;
+pub(crate) mod static_mesh;
+
+pub use culler::MeshCuller;
+pub use draws::{BufferDraws, DrawIndexed, Draws};
+pub use error::MeshError;
+pub use index_lists::IndexLists;
+pub use placed::PlacedMesh;
+pub use static_mesh::StaticMesh;

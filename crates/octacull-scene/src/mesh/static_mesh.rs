@@ -1,0 +1,132 @@
+//! A mesh that is ready to cull.
+
+use std::fmt;
+
+use octacull::{Aabb, Octree};
+
+use super::MeshError;
+use super::cluster::Clusterer;
+use super::cluster_set::WORD_BITS;
+use super::geometry::Geometry;
+
+/// Triangles in any number of buffers, one for each material, sorted so that they can be culled.
+///
+/// Upload [`indices`](Self::indices) once, in place of the buffers' own. A
+/// [`MeshCuller`](crate::MeshCuller) then says which ranges of them to draw.
+#[derive(Clone)]
+pub struct StaticMesh {
+    pub(crate) clusters: Clusters,
+    /// Holds each cluster's box under its number.
+    pub(crate) tree: Octree,
+    /// A bit for each cluster that is the first of its buffer, where a draw must begin.
+    pub(super) borders: Vec<u64>,
+    positions: Vec<[f32; 3]>,
+    bounds: Option<Aabb>,
+}
+
+/// The index buffer, and how it is cut up.
+#[derive(Clone, Default)]
+pub(crate) struct Clusters {
+    /// By buffer, then in spatial order. Each starts where the one before it ends.
+    pub(crate) list: Vec<Cluster>,
+    /// The box of each, in the mesh's own space.
+    pub(crate) bounds: Vec<Aabb>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    /// For each triangle, its number in the buffer that it came from.
+    pub(crate) sources: Vec<u32>,
+}
+
+/// A few neighbouring triangles of one buffer, which are culled as one. Never empty.
+#[derive(Clone, Copy)]
+pub(crate) struct Cluster {
+    pub(crate) first_index: u32,
+    pub(crate) end_index: u32,
+    pub(crate) buffer: u32,
+    pub(crate) base_vertex: u32,
+}
+
+impl Cluster {
+    #[cfg(feature = "bsp")]
+    pub(crate) fn triangle_count(&self) -> usize {
+        ((self.end_index - self.first_index) / 3) as usize
+    }
+}
+
+impl StaticMesh {
+    /// Builds a mesh from each buffer's positions and indices, three to a triangle.
+    ///
+    /// Any iterators will do, so interleaved vertices, glam's vectors and `u16` indices need no
+    /// copy of the caller's. Empty buffers and degenerate triangles are fine.
+    ///
+    /// # Errors
+    /// A buffer has an index out of range, a position that is not finite or a partial triangle; or
+    /// there are more than 2<sup>28</sup> buffers, vertices or triangles. The error names the buffer.
+    pub fn new<P, I>(buffers: impl IntoIterator<Item = (P, I)>) -> Result<Self, MeshError>
+    where
+        P: IntoIterator<Item: Into<[f32; 3]>>,
+        I: IntoIterator<Item: Into<u32>>,
+    {
+        Geometry::new(buffers).map(Self::from_geometry)
+    }
+
+    fn from_geometry(geometry: Geometry) -> Self {
+        let mut clusterer = Clusterer::new(&geometry);
+        for buffer in geometry.buffers() {
+            clusterer.add(buffer, 0..buffer.triangles.len() as u32);
+        }
+        Self::from_clusters(geometry, clusterer.finish())
+    }
+
+    pub(crate) fn from_clusters(geometry: Geometry, clusters: Clusters) -> Self {
+        let mut borders = vec![0; clusters.list.len().div_ceil(WORD_BITS)];
+        for (number, pair) in (1..).zip(clusters.list.windows(2)) {
+            let is_first = pair[0].buffer != pair[1].buffer;
+            borders[number / WORD_BITS] |= u64::from(is_first) << (number % WORD_BITS);
+        }
+        let mut positions = geometry.positions;
+        positions.shrink_to_fit();
+        Self {
+            tree: Octree::from_boxes(&clusters.bounds).expect("the geometry was checked"),
+            bounds: clusters.bounds.iter().copied().reduce(|a, b| a.union(&b)),
+            clusters,
+            borders,
+            positions,
+        }
+    }
+
+    /// The index buffer that draws refer to: every buffer's triangles in turn, reordered.
+    ///
+    /// Each triangle has the three indices that it was given, so they count from the first vertex
+    /// of its own buffer, and fit in 16 bits if they did before.
+    #[must_use]
+    pub fn indices(&self) -> &[u32] {
+        self.clusters.triangles.as_flattened()
+    }
+
+    /// For each triangle of [`indices`](Self::indices), its number in the buffer that it came from.
+    #[must_use]
+    pub fn source_triangles(&self) -> &[u32] {
+        &self.clusters.sources
+    }
+
+    /// Every buffer's positions in turn, as a draw's `base_vertex` counts them.
+    #[must_use]
+    pub fn positions(&self) -> &[[f32; 3]] {
+        &self.positions
+    }
+
+    /// The box around the triangles, if there are any.
+    #[must_use]
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.bounds
+    }
+}
+
+impl fmt::Debug for StaticMesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StaticMesh")
+            .field("triangles", &self.clusters.triangles.len())
+            .field("clusters", &self.clusters.list.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,7 @@
+//! Levels: by hand, at random, and OpenArena's.
+
+mod back_faces;
+mod judge;
+mod openarena;
+mod properties;
+pub(crate) mod rooms;
