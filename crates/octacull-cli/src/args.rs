@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ContextValue};
-use clap::{Parser, Subcommand, value_parser};
+use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use octacull::{Depth, SimdLevel};
 
 use crate::terminal::Escaped;
@@ -15,6 +15,7 @@ const MAX_THREADS: i64 = 1024;
 const CULL_EXAMPLES: &str = "\
 Examples:
   octacull cull pak1-maps.pk3 --map oa_dm1 --spawn 2
+  octacull cull baseoa --map oa_dm1 --no-pvs --back-faces drop --json
   octacull cull boxes.csv --eye -10,2,5 --forward 1,0,0 --far 500 --json
   octacull cull boxes.csv --matrix 1,0,0,0,0,1,0,0,0,0,0,-1,0,0,0.125,0 --depth zero-to-one";
 
@@ -45,7 +46,7 @@ pub(crate) struct CullArgs {
     /// scalar, sse2, sse4.2, avx2, avx512, neon or simd128 [default: the processor's best]
     #[arg(long, value_name = "LEVEL")]
     pub(crate) simd: Option<SimdLevel>,
-    /// Cull in a pool of N threads
+    /// Cull a CSV in a pool of N threads
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     pub(crate) threads: Option<u16>,
@@ -54,11 +55,30 @@ pub(crate) struct CullArgs {
     pub(crate) json: bool,
 
     #[command(flatten)]
+    pub(crate) level: LevelArgs,
+    #[command(flatten)]
     pub(crate) pose: PoseArgs,
     #[command(flatten)]
     pub(crate) lens: LensArgs,
     #[command(flatten)]
     pub(crate) matrix: Option<MatrixArgs>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Maps")]
+pub(crate) struct LevelArgs {
+    /// Ignore the map's potentially visible sets
+    #[arg(long)]
+    pub(crate) no_pvs: bool,
+    /// What to do with one-sided flat faces that are seen from behind
+    #[arg(long, value_name = "WHAT", value_enum, default_value = "keep")]
+    pub(crate) back_faces: BackFaces,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum BackFaces {
+    Keep,
+    Drop,
 }
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use bsp_format::SpawnPoint;
 use octacull::{Camera, View, ViewError};
 
 use crate::args::{CullArgs, LensArgs, PoseArgs};
-use crate::scene::{Kind, Scene};
+use crate::scene::{Content, Scene};
 
 const Y: [f32; 3] = [0.0, 1.0, 0.0];
 const Z: [f32; 3] = [0.0, 0.0, 1.0];
@@ -74,18 +74,19 @@ impl Viewpoint {
 
 impl Pose {
     fn new(args: &PoseArgs, scene: &Scene) -> Result<Self> {
-        let up = args.up.unwrap_or(match scene.kind {
-            Kind::Boxes => Y,
-            Kind::Map { .. } => Z,
+        let up = args.up.unwrap_or(match scene.content {
+            Content::Boxes(_) => Y,
+            Content::Level(_) => Z,
         });
-        let (source, eye, forward) = match (args.eye.zip(args.forward), &scene.kind) {
+        let (source, eye, forward) = match (args.eye.zip(args.forward), &scene.content) {
             (Some((eye, forward)), _) => ("as given".to_owned(), eye, forward),
-            (None, Kind::Map { spawns }) => {
+            (None, Content::Level(level)) => {
+                let spawns = Vec::from_iter(level.map().entities().spawn_points());
                 let number = args.spawn.unwrap_or(0);
-                let spawn = pick_spawn(spawns, number, &scene.name)?;
+                let spawn = pick_spawn(&spawns, number, &scene.name)?;
                 (format!("spawn {number}"), spawn.eye(), spawn.forward())
             }
-            (None, Kind::Boxes) => {
+            (None, Content::Boxes(_)) => {
                 ensure!(
                     args.spawn.is_none(),
                     "--spawn needs a map; for a CSV, give --eye and --forward"

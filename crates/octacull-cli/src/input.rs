@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use bsp_format::{Archive, ArchiveError};
+use bsp_format::{Archive, ArchiveError, Shaders};
 use octacull::Aabb;
 
 use crate::box_csv;
@@ -112,6 +112,11 @@ impl<'a> Maps<'a> {
     /// Why some of a folder's pk3 files are left out. They may hold newer versions of its maps.
     pub(crate) fn skipped(&self) -> &[ArchiveError] {
         self.archive.skipped()
+    }
+
+    /// The shader scripts beside the maps, and why some are left out.
+    pub(crate) fn shaders(&self) -> (Shaders, Vec<ArchiveError>) {
+        self.archive.shaders()
     }
 
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {

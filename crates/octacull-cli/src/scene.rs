@@ -2,32 +2,41 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use bsp_format::{Map, SpawnPoint};
-use octacull::{Aabb, Octree};
+use anyhow::{Context, Result, ensure};
+use bsp_format::{Map, MeshOptions};
+use octacull::Octree;
+use octacull_scene::Level;
 
+use crate::args::BackFaces;
 use crate::input::{self, Input, Maps};
 
 pub(crate) struct Scene {
     pub(crate) name: String,
-    pub(crate) tree: Octree,
-    pub(crate) kind: Kind,
+    pub(crate) content: Content,
+    /// About the files that could not be read, and were done without.
+    pub(crate) warnings: Vec<String>,
 }
 
-pub(crate) enum Kind {
+pub(crate) enum Content {
     /// Ids count data rows, and Y is up.
-    Boxes,
+    Boxes(Box<Octree>),
     /// Ids are face indexes, and Z is up.
-    Map { spawns: Vec<SpawnPoint> },
+    Level(Box<Level>),
 }
 
 impl Scene {
-    pub(crate) fn load(input: &Input<'_>) -> Result<Self> {
+    pub(crate) fn load(input: &Input<'_>, back_faces: BackFaces) -> Result<Self> {
         match input {
-            Input::Csv(path) => Self::from_csv(path),
+            Input::Csv(path) => {
+                ensure!(
+                    back_faces == BackFaces::Keep,
+                    "--back-faces drop needs a map: a CSV's boxes have no front"
+                );
+                Self::from_csv(path)
+            }
             Input::Maps(maps) => {
                 let name = maps.single()?;
-                Self::from_map(maps, name).with_context(|| name.to_owned())
+                Self::from_map(maps, name, back_faces).with_context(|| name.to_owned())
             }
         }
     }
@@ -36,21 +45,25 @@ impl Scene {
         let tree = Octree::from_boxes(&input::read_csv(path)?)?;
         Ok(Self {
             name: path.display().to_string(),
-            tree,
-            kind: Kind::Boxes,
+            content: Content::Boxes(tree.into()),
+            warnings: Vec::new(),
         })
     }
 
-    fn from_map(maps: &Maps<'_>, name: &str) -> Result<Self> {
+    fn from_map(maps: &Maps<'_>, name: &str, back_faces: BackFaces) -> Result<Self> {
         let bytes = maps.read(name)?;
         let map = Map::parse(&bytes)?;
-        let faces = map.world_face_bounds();
-        let tree = Octree::from_pairs(faces.map(|(id, face)| (id, Aabb::new(face.min, face.max))))?;
-        let spawns = map.entities().spawn_points().collect();
+        // Nothing else needs the scripts, which are many.
+        let (shaders, bad_scripts) = match back_faces {
+            BackFaces::Drop => maps.shaders(),
+            BackFaces::Keep => Default::default(),
+        };
+        let level = Level::new(map, MeshOptions::new(), &shaders)?;
+        let unread = maps.skipped().iter().chain(&bad_scripts);
         Ok(Self {
             name: name.to_owned(),
-            tree,
-            kind: Kind::Map { spawns },
+            content: Content::Level(level.into()),
+            warnings: unread.map(ToString::to_string).collect(),
         })
     }
 }

@@ -10,4 +10,5 @@ mod csv_forms;
 mod info;
 mod maps;
 mod real_maps;
+mod stages;
 mod usage;

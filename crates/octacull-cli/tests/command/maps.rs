@@ -8,13 +8,13 @@ fn lone_map() -> Folder {
 }
 
 #[test]
-fn ids_are_the_indexes_of_drawn_world_faces_in_every_format() {
+fn ids_are_the_indexes_of_drawn_faces_in_every_format() {
     for dialect in Dialect::ALL {
         let folder = Folder::new().with("COMPASS.BSP", compass(dialect).build());
         let from_above =
             folder.run("cull COMPASS.BSP --eye 0,0,900 --forward 0,0,-1 --up 0,1,0 --json");
-        assert_eq!(from_above.visible(), [0, 2, 4, 5]);
-        assert_eq!(from_above.json()["total"], 4);
+        assert_eq!(from_above.visible(), [0, 2, 4, 5, 6]);
+        assert_eq!(from_above.json()["total"], 5);
     }
 }
 
@@ -27,7 +27,7 @@ fn a_spawn_looks_along_its_yaw_from_26_above_it() {
             .run(&format!("cull compass.bsp --fov-y 0.5 --json {spawn}"))
             .visible()
     };
-    assert_eq!(narrow(""), [0]);
+    assert_eq!(narrow(""), [0, 6]);
     assert_eq!(narrow("--spawn 1"), [2]);
     assert_eq!(narrow("--spawn 2"), [4]);
     let summary = folder.run("cull compass.bsp --spawn 1");
@@ -43,7 +43,7 @@ fn up_is_z() {
     // A slit that is wide and low, so it takes in east and south only if it lies level.
     let run = lone_map()
         .run("cull compass.bsp --eye 0,0,26 --forward 1,-1,0 --fov-y 10 --aspect 20 --json");
-    assert_eq!(run.visible(), [0, 5]);
+    assert_eq!(run.visible(), [0, 5, 6]);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn in_a_game_folder_later_archives_and_then_loose_files_win() {
         .with("base/pak0.pk3", pk3(&[("maps/a.bsp", &compass_bsp())]))
         .with("base/pak1.pk3", pk3(&[("maps/a.bsp", &one_face_bsp())]));
     assert_eq!(total(&folder), 1);
-    assert_eq!(total(&folder.with("base/maps/a.bsp", compass_bsp())), 4);
+    assert_eq!(total(&folder.with("base/maps/a.bsp", compass_bsp())), 5);
 }
 
 #[test]

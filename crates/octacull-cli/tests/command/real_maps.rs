@@ -3,9 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use bsp_format::{Archive, Map};
-use octacull::SimdLevel;
-use octacull_reference::{Bounds, Camera, Lens, oracle};
+use bsp_format::{Archive, Map, MeshOptions};
+use octacull::{Aabb, SimdLevel};
+use octacull_reference::oracle::{self, Verdict};
+use octacull_reference::{Bounds, Camera, Lens, irrlicht};
 use serde_json::{Value, json};
 
 use crate::support::{Run, octacull};
@@ -25,11 +26,11 @@ fn run(args: &str) -> Run {
     Run::of(&mut octacull(&maps_folder(), args))
 }
 
-/// A map of `pak1-maps.pk3` as the oracle takes it.
+/// A map of `pak1-maps.pk3`, and the default camera at each of its spawn points.
 struct Judge {
-    faces: Vec<u32>,
-    boxes: Vec<Bounds>,
-    /// The default camera at each spawn point.
+    map: Map<'static>,
+    /// Each with its face and its model, where the map puts it.
+    triangles: Vec<(u32, usize, [[f32; 3]; 3])>,
     cameras: Vec<Camera>,
 }
 
@@ -37,19 +38,18 @@ impl Judge {
     fn new(name: &str) -> Self {
         let archive = Archive::open(maps_folder().join("pak1-maps.pk3")).unwrap();
         let bytes = archive.read_map(name).unwrap();
-        let map = Map::parse(&bytes).unwrap();
-        let (faces, boxes) = map
-            .world_face_bounds()
-            .map(|(face, b)| {
-                (
-                    face,
-                    Bounds {
-                        min: b.min,
-                        max: b.max,
-                    },
-                )
-            })
-            .unzip();
+        let map = Map::parse(&bytes).unwrap().into_owned();
+        let mut triangles = Vec::new();
+        for (model, mesh) in map.meshes(MeshOptions::new()).unwrap().iter().enumerate() {
+            for buffer in &mesh.buffers {
+                let at_rest = |index: u32| buffer.vertices[index as usize].position;
+                let place = |at: [f32; 3]| [0, 1, 2].map(|axis| at[axis] + mesh.origin[axis]);
+                for (number, indices) in buffer.indices.as_chunks().0.iter().enumerate() {
+                    let face = buffer.face_of(number).unwrap();
+                    triangles.push((face, model, indices.map(at_rest).map(place)));
+                }
+            }
+        }
         let cameras = map.entities().spawn_points().map(|spawn| Camera {
             eye: spawn.eye(),
             forward: spawn.forward(),
@@ -62,23 +62,37 @@ impl Judge {
             far: f32::INFINITY,
         });
         Self {
-            faces,
-            boxes,
             cameras: cameras.collect(),
+            map,
+            triangles,
         }
     }
 
+    /// A face must be there if a triangle of it is in view, and not if its box is out of view. The
+    /// PVS, if it is used, has the last word on the world's faces, and may take submodels'.
     #[track_caller]
-    fn check(&self, run: &Run, spawn: usize, level: SimdLevel) {
-        assert_eq!(run.json()["simd"], level.name());
-        assert_eq!(run.json()["total"], self.faces.len());
-        let place = |face| self.faces.binary_search(face).unwrap() as u32;
-        let places: Vec<_> = run.visible().iter().map(place).collect();
-        assert!(!places.is_empty() && places.is_sorted());
-        assert_eq!(
-            oracle::check(&self.boxes, &self.cameras[spawn].planes(), &places),
-            Ok(())
-        );
+    fn check(&self, run: &Run, spawn: usize, uses_pvs: bool) {
+        let (visible, camera) = (run.visible(), &self.cameras[spawn]);
+        assert!(!visible.is_empty() && visible.is_sorted_by(|a, b| a < b));
+        let (planes, in_pvs) = (camera.planes(), self.map.pvs_at(camera.eye).faces());
+        let faces = Vec::from_iter(self.triangles.chunk_by(|a, b| a.0 == b.0));
+        assert_eq!(run.json()["total"], faces.len());
+        for triangles in faces {
+            let (face, model, _) = triangles[0];
+            let is_listed = !uses_pvs || in_pvs.contains(&face);
+            if visible.contains(&face) {
+                let aabb = Aabb::from_points(triangles.iter().flat_map(|it| it.2)).unwrap();
+                let (min, max) = (aabb.min(), aabb.max());
+                let verdict = oracle::judge(&Bounds { min, max }, &planes);
+                assert!(
+                    verdict != Verdict::Hidden && (is_listed || model != 0),
+                    "{face}"
+                );
+            } else if is_listed {
+                let touches = |it: &(_, _, _)| irrlicht::touches(it.2, &planes);
+                assert!(!triangles.iter().any(touches), "{face}");
+            }
+        }
     }
 }
 
@@ -86,7 +100,7 @@ impl Judge {
 #[ignore = "needs OpenArena's maps: run scripts/fetch-maps"]
 fn oa_dm1_runs_on_the_best_level_and_agrees_with_the_oracle() {
     let command = "cull pak1-maps.pk3 --map oa_dm1";
-    Judge::new("oa_dm1").check(&run(&format!("{command} --json")), 0, SimdLevel::best());
+    Judge::new("oa_dm1").check(&run(&format!("{command} --json")), 0, true);
 
     let summary = run(command);
     assert!(
@@ -103,11 +117,12 @@ fn every_level_agrees_with_the_oracle_at_several_spawns_of_several_maps() {
     for name in ["oa_dm1", "aggressor", "wrackdm17", "oa_ctf2", "czest3ctf"] {
         let judge = Judge::new(name);
         for spawn in [0, 1, judge.cameras.len() - 1] {
+            let command = format!("cull pak1-maps.pk3 --map {name} --spawn {spawn} --json");
+            judge.check(&run(&format!("{command} --no-pvs")), spawn, false);
             for level in SimdLevel::supported() {
-                let run = run(&format!(
-                    "cull pak1-maps.pk3 --map {name} --spawn {spawn} --simd {level} --json"
-                ));
-                judge.check(&run, spawn, level);
+                let run = run(&format!("{command} --simd {level}"));
+                assert_eq!(run.json()["simd"], level.name());
+                judge.check(&run, spawn, true);
             }
         }
     }

@@ -137,8 +137,8 @@ pub(crate) fn cubes(cubes: &[([f32; 3], f32)]) -> String {
     rows.collect()
 }
 
-/// Small squares at eye level round the origin: face 0 to the east (+X), 2 to the north, 4 to the
-/// west and 5 to the south. Faces 1 (a flare), 3 (nodraw) and 6 (a door's) are never in a result.
+/// Small squares at eye level round the origin: faces 0 and 6 (a door's) to the east (+X), 2 to the
+/// north, 4 to the west and 5 to the south. Faces 1 (a flare) and 3 (nodraw) are never in a result.
 /// Spawn 0 faces east, 1 north, and 2 west.
 pub(crate) fn compass(dialect: Dialect) -> MapBuilder {
     let mut map = MapBuilder::new(dialect);
