@@ -1,25 +1,37 @@
-//! From a map's bytes to its mesh buffers, with patches at level 8.
+//! From a map's bytes to its mesh buffers, with patches at level 8: eight maps against Irrlicht's
+//! loader, and generated ones of growing size.
+//!
+//! `cargo bench -p octacull-benches --bench load_maps [-- load_maps | load_scaling]`
 
 #[path = "../../crates/bsp-format/tests/support/builder.rs"]
 mod builder;
+#[path = "meshes/irrlicht.rs"]
+mod irrlicht;
+#[path = "meshes/maps.rs"]
+mod maps;
 
+use std::error::Error;
 use std::hint::black_box;
-use std::path::PathBuf;
+use std::time::Duration;
 
-use bsp_format::{Archive, Map, Mesh, MeshOptions};
+use bsp_format::{Map, Mesh, MeshOptions};
+use octacull_benches::turns::{is_chosen, median, medians, time};
+
 use builder::{Dialect, MESH, MapBuilder};
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use irrlicht::Irrlicht;
+use maps::print_table;
 
-const MAPS: [&str; 8] = [
-    "aggressor",
-    "oa_dm4",
-    "oa_dm1",
-    "wrackdm17",
-    "oasago2",
-    "ctf_inyard",
-    "oa_ctf2",
-    "czest3ctf",
-];
+const ROUNDS: usize = 21;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    if is_chosen("load_scaling") {
+        scaling();
+    }
+    if is_chosen("load_maps") {
+        real_maps()?;
+    }
+    Ok(())
+}
 
 fn load(bytes: &[u8]) -> Vec<Mesh> {
     let map = Map::parse(black_box(bytes)).expect("a valid map");
@@ -27,44 +39,60 @@ fn load(bytes: &[u8]) -> Vec<Mesh> {
         .expect("a map within the limits")
 }
 
-/// Times one map, with its triangles as the throughput.
-fn bench(criterion: &mut Criterion, group: &str, name: &str, bytes: &[u8]) {
-    let buffers = load(bytes).into_iter().flat_map(|mesh| mesh.buffers);
-    let triangles = buffers.map(|buffer| buffer.indices.len() as u64 / 3).sum();
-    criterion
-        .benchmark_group(group)
-        .sample_size(20)
-        .throughput(Throughput::Elements(triangles))
-        .bench_function(BenchmarkId::from_parameter(name), |b| {
-            b.iter(|| load(bytes))
-        });
+fn world_triangles(bytes: &[u8]) -> usize {
+    let buffers = &load(bytes)[0].buffers;
+    buffers.iter().map(|buffer| buffer.indices.len() / 3).sum()
 }
 
-fn real_maps(criterion: &mut Criterion) {
-    let default = || concat!(env!("CARGO_MANIFEST_DIR"), "/../target/maps").into();
-    let folder = std::env::var_os("OCTACULL_MAPS").map_or_else(default, PathBuf::from);
-    let archive = match Archive::open(folder.join("pak1-maps.pk3")) {
-        Ok(archive) => archive,
-        Err(error) => {
-            eprintln!("Skipping the real maps: {error}. Run scripts/fetch-maps to get them.");
-            return;
+fn millis(time: &Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+fn real_maps() -> Result<(), Box<dyn Error>> {
+    let archive = maps::archive()?;
+    let mut irrlicht = Irrlicht::start();
+    let mut rows = Vec::new();
+    for name in maps::NAMES {
+        let bytes = archive.read_map(name)?;
+        let triangles = world_triangles(&bytes);
+        if let Ok(irrlicht) = &mut irrlicht {
+            irrlicht.set_map(name, &bytes);
+            // It keeps nodraw patches.
+            let (_, theirs) = irrlicht.load_map();
+            let is_alike = (triangles..=triangles + triangles / 50).contains(&theirs);
+            assert!(is_alike, "{name}: {theirs} triangles, not {triangles}");
         }
-    };
-    for name in MAPS {
-        let bytes = archive.read_map(name).expect("one of OpenArena's maps");
-        bench(criterion, "load_maps", name, &bytes);
+        let rivals = 1 + usize::from(irrlicht.is_ok());
+        let times = medians(rivals, ROUNDS, |rival| match (rival, &mut irrlicht) {
+            (1, Ok(irrlicht)) => irrlicht.load_map().0,
+            _ => time(|| load(&bytes)),
+        });
+        let [ours, theirs] = [0, 1].map(|rival| times.get(rival).map_or(f64::NAN, millis));
+        rows.push((name, vec![triangles as f64, ours, theirs, theirs / ours]));
     }
+    let columns = [
+        ("world triangles", 0),
+        ("bsp-format, ms", 2),
+        ("Irrlicht, ms", 2),
+        ("ratio", 1),
+    ];
+    print_table("OpenArena's maps", &columns, &rows);
+    if let Err(missing) = irrlicht {
+        println!("Irrlicht is {missing}");
+    }
+    Ok(())
 }
 
-fn scaling(criterion: &mut Criterion) {
-    for scale in [1, 2, 5, 10] {
-        bench(
-            criterion,
-            "load_scaling",
-            &format!("{scale}x"),
-            &generated_map(scale),
-        );
-    }
+fn scaling() {
+    let rows = [("1x", 1), ("2x", 2), ("5x", 5), ("10x", 10)].map(|(name, scale)| {
+        let bytes = generated_map(scale);
+        let triangles = world_triangles(&bytes) as f64;
+        let times = (0..ROUNDS).map(|_| time(|| load(&bytes)));
+        let time = millis(&median(times.collect()));
+        (name, vec![bytes.len() as f64 / 1e6, triangles, time])
+    });
+    let columns = [("file, MB", 0), ("triangles", 0), ("time, ms", 1)];
+    print_table("Generated maps", &columns, &rows);
 }
 
 /// At scale 1, a little larger than the largest shipped map: 16,384 faces and leaves, 162,816
@@ -108,6 +136,3 @@ fn generated_map(scale: i32) -> Vec<u8> {
         .collect();
     map.build()
 }
-
-criterion_group!(benches, real_maps, scaling);
-criterion_main!(benches);
