@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 
 use super::ray::{Outline, Ray, Rays, Triangle};
-use crate::{Bounds, Camera};
+use crate::oracle::{self, Verdict};
+use crate::{Bounds, Camera, Plane};
 
 /// A surface within this share of the distance behind the first hit is taken to lie in the same plane.
 const COPLANAR: f64 = 1e-9;
@@ -14,6 +15,7 @@ const COPLANAR: f64 = 1e-9;
 #[derive(Clone, Debug)]
 pub struct Picture {
     rays: Rays,
+    planes: Vec<Plane>,
     depths: Vec<f64>,
 }
 
@@ -32,7 +34,11 @@ impl Picture {
                 *depth = depth.min(ray.hit(candidate.triangle).unwrap_or(f64::INFINITY));
             }
         });
-        Self { rays, depths }
+        Self {
+            rays,
+            planes: camera.planes(),
+            depths,
+        }
     }
 
     /// Row by row from the top. Infinite where nothing is hit.
@@ -44,6 +50,9 @@ impl Picture {
     /// Whether some ray reaches the box.
     #[must_use]
     pub fn shows_box(&self, bounds: &Bounds) -> bool {
+        if oracle::judge(bounds, &self.planes) == Verdict::Hidden {
+            return false;
+        }
         let outline = self.rays.outline_of_box(bounds);
         self.any_pixel(outline.low.ceil(), outline.high.floor(), |[x, y], depth| {
             let entry = || self.rays.through(x as f64, y as f64).enter(bounds);

@@ -30,15 +30,6 @@ pub(super) struct Footprint {
     pub(super) nearness: f32,
 }
 
-impl Footprint {
-    /// One that nothing covers.
-    pub(super) const IN_FRONT: Self = Self {
-        columns: [0; 2],
-        rows: [0; 2],
-        nearness: f32::INFINITY,
-    };
-}
-
 const OBJECT_MARGINS: f32 = 1.0;
 
 /// Enough for a node's footprint to take in that of any object below it, however the two are rounded.

@@ -17,6 +17,7 @@ mod clip;
 mod error;
 mod footprint;
 mod occluder;
+mod opener;
 mod projection;
 mod queue;
 mod raster;

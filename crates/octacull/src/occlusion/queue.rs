@@ -4,33 +4,11 @@
 //! name its bucket, sixteen to an octave, and a bit for each says which have entries.
 
 use super::footprint::Footprint;
-use crate::kernel::Tests;
+use super::opener::{Found, Item, Place};
 
 const DROPPED_BITS: u32 = 19;
 const BUCKETS: usize = 1 << (31 - DROPPED_BITS);
 const END: u32 = u32::MAX;
-
-/// A part of the tree.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Item {
-    Node {
-        index: u32,
-        height: u32,
-        tests: Tests,
-    },
-    Page {
-        link: u32,
-        tests: Tests,
-    },
-    Object(Place),
-}
-
-/// Where an object is stored.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    pub(super) page: u32,
-    pub(super) slot: u32,
-}
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -47,12 +25,15 @@ pub(super) struct Queue {
     filled: Vec<u64>,
     /// No word of `filled` before this has a bit set.
     first_word: usize,
+    least_distance: f32,
     /// The objects that were not hidden when their turn came.
     pub(super) survivors: Vec<(Place, Footprint)>,
 }
 
 impl Queue {
-    pub(super) fn clear(&mut self) {
+    /// Distances will be counted from the least, so that a camera far from its scene still sorts it.
+    pub(super) fn clear(&mut self, least_distance: f32) {
+        self.least_distance = least_distance;
         self.entries.clear();
         self.survivors.clear();
         self.heads.resize(BUCKETS, END);
@@ -61,17 +42,17 @@ impl Queue {
         self.first_word = self.filled.len();
     }
 
-    /// `distance` counts from the nearest thing there is.
     #[inline(always)]
-    pub(super) fn push(&mut self, distance: f32, item: Item, footprint: Footprint) {
+    pub(super) fn push(&mut self, found: &Found) {
+        let distance = found.distance - self.least_distance;
         let bucket = (distance.to_bits().cast_signed().max(0) >> DROPPED_BITS) as usize;
         let (word, bit) = (bucket / 64, 1 << (bucket % 64));
         let is_filled = self.filled[word] & bit != 0;
         let next = if is_filled { self.heads[bucket] } else { END };
         self.heads[bucket] = self.entries.len() as u32;
         self.entries.push(Entry {
-            item,
-            footprint,
+            item: found.item,
+            footprint: found.footprint,
             next,
         });
         self.filled[word] |= bit;

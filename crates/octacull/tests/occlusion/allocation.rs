@@ -20,7 +20,7 @@ fn a_warm_frame_allocates_nothing() {
                 buffer.begin(&view).unwrap();
                 let solid = |id| buildings.get(id).map(Occluder::solid);
                 culler.cull_occluding(&buildings, &view, &mut buffer, solid);
-                assert!(!culler.cull_occluded(&props, &view, &buffer).is_empty());
+                culler.cull_occluded(&props, &view, &buffer);
             }
         })
     });

@@ -1,0 +1,199 @@
+//! One step of a walk: from a node or a page to those of its parts that may be seen.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use linear_octree::layout::{Layout, PAGE_SLOTS, PageLink, prefetch_lines};
+
+use super::bits;
+use super::canvas::Canvas;
+use super::footprint::{Footprint, Projector};
+use crate::kernel::{Backend, Sieve, Tests};
+use crate::{Aabb, Octree, Stats, View};
+
+/// A part of the tree, with the view's tests that are undecided for it.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Item {
+    Node {
+        index: u32,
+        height: u8,
+        tests: Tests,
+    },
+    Page {
+        link: PageLink,
+        tests: Tests,
+    },
+    Object(Place),
+}
+
+/// Where an object is stored.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    page: u32,
+    slot: u32,
+}
+
+/// A part that the view keeps and the canvas does not cover.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Found {
+    pub(super) item: Item,
+    pub(super) footprint: Footprint,
+    pub(super) distance: f32,
+}
+
+type Report<'a> = &'a mut dyn FnMut(&Found);
+
+/// A tree, and how it is seen.
+pub(super) struct Opener<'a> {
+    backend: Backend,
+    layout: Layout<'a>,
+    pub(super) view: &'a View,
+    projector: Projector,
+}
+
+impl<'a> Opener<'a> {
+    pub(super) fn new(
+        backend: Backend,
+        tree: &'a Octree,
+        view: &'a View,
+        projector: Projector,
+    ) -> Self {
+        Self {
+            backend,
+            layout: Layout::of(tree),
+            view,
+            projector,
+        }
+    }
+
+    pub(super) fn root(&self) -> Item {
+        let layout = self.layout;
+        Item::Node {
+            index: layout.root,
+            height: layout.height as u8,
+            tests: dispatch!(self.backend.token(), simd => Sieve::new(simd, layout, self.view).all_tests()),
+        }
+    }
+
+    /// The objects that are in no page, and that the view keeps.
+    pub(super) fn unbounded(&self) -> impl Iterator<Item = &(u32, Aabb)> {
+        let objects = self.layout.unbounded.iter();
+        objects.filter(|(id, aabb)| self.view.keeps(aabb, self.layout.tags_of(*id)))
+    }
+
+    /// Where distances in the tree start from.
+    pub(super) fn least_distance(&self) -> f32 {
+        let root = &self.layout.nodes[self.layout.root as usize];
+        let children = dispatch!(self.backend.token(), simd => self.projector.children(simd, root));
+        let distances = children.distance.into_iter().take(root.len as usize);
+        distances.fold(f32::INFINITY, f32::min)
+    }
+
+    #[inline]
+    pub(super) fn object(&self, Place { page, slot }: Place) -> (u32, &'a Aabb) {
+        let (page, slot) = (self.layout.pages.get(page), slot as usize % PAGE_SLOTS);
+        (page.ids[slot], &page.boxes[slot])
+    }
+
+    pub(super) fn is_covered(&self, footprint: Footprint, canvas: &Canvas) -> bool {
+        dispatch!(self.backend.token(), simd => canvas.covers(simd, footprint))
+    }
+
+    /// Reports the parts of an item that may be seen, and returns the work done.
+    pub(super) fn open(&self, item: Item, canvas: &Canvas, report: Report<'_>) -> Stats {
+        let mut work = Stats::default();
+        match item {
+            Item::Node {
+                index,
+                height,
+                tests,
+            } => {
+                work.nodes_tested = 1;
+                dispatch!(self.backend.token(), simd => {
+                    self.open_node(simd, index, height, tests, canvas, report);
+                });
+            }
+            Item::Page { link, tests } => {
+                work.pages_tested = 1;
+                work.boxes_tested = dispatch!(self.backend.token(), simd => {
+                    self.open_page(simd, link, tests, canvas, report)
+                });
+            }
+            Item::Object(_) => {}
+        }
+        work
+    }
+
+    #[inline(always)]
+    fn open_node<S: Simd>(
+        &self,
+        simd: S,
+        index: u32,
+        height: u8,
+        tests: Tests,
+        canvas: &Canvas,
+        report: Report<'_>,
+    ) {
+        let node = &self.layout.nodes[index as usize];
+        let (kept, tests) = Sieve::new(simd, self.layout, self.view).children(index, tests);
+        let footprints = self.projector.children(simd, node);
+        for lane in bits(kept.to_bitmask()) {
+            let footprint = footprints.get(lane);
+            if canvas.covers(simd, footprint) {
+                continue;
+            }
+            let (index, tests) = (node.links[lane], Tests(tests[lane]));
+            let item = if height > 1 {
+                prefetch_lines(&self.layout.nodes[index as usize]);
+                let height = height - 1;
+                Item::Node {
+                    index,
+                    height,
+                    tests,
+                }
+            } else {
+                let link = PageLink(index);
+                prefetch_lines(self.layout.pages.get(link.page()).boxes);
+                Item::Page { link, tests }
+            };
+            report(&Found {
+                item,
+                footprint,
+                distance: footprints.distance[lane],
+            });
+        }
+    }
+
+    /// Returns how many boxes it tested.
+    #[inline(always)]
+    fn open_page<S: Simd>(
+        &self,
+        simd: S,
+        link: PageLink,
+        tests: Tests,
+        canvas: &Canvas,
+        report: Report<'_>,
+    ) -> usize {
+        let (page, boxes) = (link.page(), self.layout.pages.get(link.page()).boxes);
+        let mut slots = Sieve::new(simd, self.layout, self.view).page(link, tests);
+        let count = slots.count_ones() as usize;
+        for first in (0..count).step_by(8) {
+            let mut batch = [0; 8];
+            for slot in &mut batch {
+                *slot = slots.trailing_zeros() as usize % PAGE_SLOTS;
+                slots &= slots.wrapping_sub(1);
+            }
+            let footprints = self.projector.objects(simd, batch.map(|slot| &boxes[slot]));
+            for (lane, &slot) in batch.iter().enumerate().take(count - first) {
+                let (footprint, slot) = (footprints.get(lane), slot as u32);
+                if !canvas.covers(simd, footprint) {
+                    report(&Found {
+                        item: Item::Object(Place { page, slot }),
+                        footprint,
+                        distance: footprints.distance[lane],
+                    });
+                }
+            }
+        }
+        count
+    }
+}
