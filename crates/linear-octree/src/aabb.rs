@@ -2,6 +2,8 @@
 
 use std::array;
 
+use bytemuck::{Pod, Zeroable};
+
 /// The share of its terms by which a transformed bound moves outward: 6 x 2^-24, of which a product,
 /// three sums and the move itself can lose five.
 const SLACK: f32 = 3.0 * f32::EPSILON;
@@ -13,7 +15,9 @@ const LEAST_SLACK: f32 = 1e-30;
 ///
 /// It may be flat, a point, or infinite on any side. A box with a NaN, or with `min` above `max`,
 /// can be made, but is refused wherever it would be stored.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// In memory it is six floats, `min` and then `max`, so a buffer of those casts to a slice of boxes.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Aabb {
     min: [f32; 3],
     max: [f32; 3],

@@ -7,7 +7,9 @@
 
 use std::array;
 
+use crate::Aabb;
 use crate::padded::{Padded, REACH};
+use crate::sketch::Frame;
 
 /// The margin, as a share of the longest side of a page's bounds.
 const MARGIN: f32 = 1.0 / 16.0;
@@ -31,6 +33,26 @@ impl Home {
         min: Padded::EMPTY.min,
         max: Padded::EMPTY.max,
     };
+
+    #[inline(always)]
+    pub(crate) fn holds(&self, aabb: &Aabb) -> bool {
+        let (min, max) = (aabb.min(), aabb.max());
+        let axis = |at: usize| (self.min[at] <= min[at]) & (max[at] <= self.max[at]);
+        axis(0) & axis(1) & axis(2)
+    }
+
+    #[inline(always)]
+    pub(crate) fn touches(&self, aabb: &Aabb) -> bool {
+        let (min, max) = (aabb.min(), aabb.max());
+        let axis = |at: usize| (self.min[at] <= max[at]) & (min[at] <= self.max[at]);
+        axis(0) & axis(1) & axis(2)
+    }
+
+    /// A frame in which whatever this holds can be sketched.
+    #[inline(always)]
+    pub(crate) fn frame(&self) -> Frame {
+        Frame::around(Padded::new(&Aabb::new(self.min, self.max)))
+    }
 
     /// Takes in `newcomers`, which belong here, and gives up what is now far from all the objects.
     #[inline(always)]

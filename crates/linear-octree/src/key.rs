@@ -13,9 +13,7 @@
 //!
 //! Keys that share their high bits lie in one octree cell.
 
-use std::array;
-
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use crate::Aabb;
 use crate::size::{SizeClasses, exponent};
@@ -26,7 +24,8 @@ const SIGNS_SHIFT: u32 = EXPONENT_SHIFT + 8;
 const CLASS_SHIFT: u32 = SIGNS_SHIFT + 3;
 
 /// An object's place in the tree's order, or a border between two places.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Key(u128);
 
 impl Key {
@@ -36,16 +35,17 @@ impl Key {
     /// The key of a bounded box.
     #[inline]
     pub(crate) fn new(aabb: &Aabb, id: u32, classes: SizeClasses) -> Self {
-        let centre: [f32; 3] = array::from_fn(|axis| (aabb.min()[axis] + aabb.max()[axis]) * 0.5);
+        let centre = |axis: usize| (aabb.min()[axis] + aabb.max()[axis]) * 0.5;
+        let (x, y, z) = (centre(0), centre(1), centre(2));
         // Subnormals count in steps of the first normal binade.
-        let exponent = centre.map(exponent).into_iter().fold(1, u32::max);
-        let [x, y, z] = centre.map(|c| spread(fixed_point(c, exponent)));
-        let [sign_x, sign_y, sign_z] = centre.map(|c| u128::from(c < 0.0));
+        let exponent = exponent(x).max(exponent(y)).max(exponent(z)).max(1);
+        let sign = |c: f32| u128::from(c < 0.0);
+        let bits = |c: f32| spread(fixed_point(c, exponent));
         Self(
             u128::from(classes.of(aabb)) << CLASS_SHIFT
-                | (sign_z << 2 | sign_y << 1 | sign_x) << SIGNS_SHIFT
+                | (sign(z) << 2 | sign(y) << 1 | sign(x)) << SIGNS_SHIFT
                 | u128::from(exponent) << EXPONENT_SHIFT
-                | (z << 2 | y << 1 | x) << MORTON_SHIFT
+                | (bits(z) << 2 | bits(y) << 1 | bits(x)) << MORTON_SHIFT
                 | u128::from(id),
         )
     }
@@ -73,6 +73,12 @@ impl Key {
             *keys = bytemuck::zeroed_vec(len.max(keys.capacity() + keys.capacity() / 2));
         }
         keys.resize(len, Self::MIN);
+    }
+
+    /// No box has so high a size class, so the top word tells.
+    #[inline]
+    pub(crate) fn is_max(self) -> bool {
+        (self.0 >> 96) as u32 == u32::MAX
     }
 
     /// Of two borders, the rounder is that of a larger cell.
@@ -113,10 +119,8 @@ fn spread(bits: u32) -> u128 {
         }
         table
     };
-    let [low, middle, high, _] = bits
-        .to_le_bytes()
-        .map(|byte| u128::from(BYTES[usize::from(byte)]));
-    high << 48 | middle << 24 | low
+    let byte = |at: usize| u128::from(BYTES[usize::from(bits.to_le_bytes()[at])]);
+    byte(2) << 48 | byte(1) << 24 | byte(0)
 }
 
 #[cfg(test)]

@@ -2,12 +2,14 @@
 
 use std::num::NonZeroU32;
 
+use crate::Aabb;
 use crate::cut::Fill;
 use crate::error::MAX_OBJECTS;
 use crate::key::Key;
 use crate::padded::Padded;
 use crate::page::{PAGE_FILL, PAGE_SLOTS};
 use crate::rows::Rows;
+use crate::size::size_code;
 
 /// The children that a node has room for.
 pub const FANOUT: usize = 8;
@@ -29,9 +31,9 @@ pub struct Node {
     pub links: [u32; FANOUT],
     /// The slots in use, which come first.
     pub len: u32,
-    /// The least [`size_code`](crate::size::size_code) below each child.
+    /// No [`size_code`] below a child is less than this.
     pub least_size: [u8; FANOUT],
-    /// The greatest.
+    /// Nor greater than this.
     pub greatest_size: [u8; FANOUT],
     /// The root has none.
     pub(crate) seat: Option<Seat>,
@@ -92,6 +94,24 @@ impl Fit {
         least_size: u8::MAX,
         greatest_size: 0,
     };
+
+    /// That of one bounded box.
+    #[inline]
+    pub(crate) fn of(aabb: &Aabb) -> Self {
+        Self {
+            bounds: Padded::new(aabb),
+            least_size: size_code(aabb),
+            greatest_size: size_code(aabb),
+        }
+    }
+
+    /// Whether a union with `other` would add nothing.
+    #[inline]
+    pub(crate) fn covers(self, other: Self) -> bool {
+        self.bounds.contains(other.bounds)
+            & (self.least_size <= other.least_size)
+            & (other.greatest_size <= self.greatest_size)
+    }
 
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {

@@ -3,7 +3,8 @@
 use std::ops::{Index, IndexMut, Range};
 
 use crate::key::Key;
-use crate::node::{FANOUT, Node, PageLink, Seat, Separators};
+use crate::node::{FANOUT, Node, Seat, Separators};
+use crate::prefetch::{prefetch, prefetch_lines};
 use crate::tree::bytes;
 
 /// All of a tree's nodes.
@@ -39,15 +40,30 @@ impl NodeArena {
         self.nodes.len() as u32 - 1
     }
 
-    /// The page that a key belongs in. There must be a page.
+    /// Writes the link to the page that each key belongs in. There must be a page.
+    ///
+    /// The keys go down a level together, so that each waits for memory while the others compare.
     #[inline]
-    pub(crate) fn page_for(&self, key: Key) -> u32 {
-        let link = (0..self.height).fold(self.root, |node, _| {
-            let passed = |separator: &Key| usize::from(*separator <= key);
-            let slot: usize = self.separators[node as usize][1..].iter().map(passed).sum();
-            self[node].links[slot]
-        });
-        PageLink(link).page()
+    pub(crate) fn find_pages(&self, keys: &[Key], links: &mut [u32]) {
+        links.fill(self.root);
+        for levels_below in (0..self.height).rev() {
+            for (link, key) in links.iter_mut().zip(keys) {
+                let separators = &self.separators[*link as usize][1..];
+                let slot: usize = separators.iter().map(|at| usize::from(at <= key)).sum();
+                *link = self[*link].links[slot];
+                if levels_below > 0 {
+                    self.fetch_way_down(*link);
+                }
+            }
+        }
+    }
+
+    /// Starts to load a node's separators and links.
+    #[inline]
+    pub(crate) fn fetch_way_down(&self, node: u32) {
+        prefetch_lines(&self.separators[node as usize]);
+        prefetch(&self.separators[node as usize][FANOUT - 1]);
+        prefetch(&self[node].links);
     }
 
     /// The keys that belong under a seat.

@@ -39,6 +39,22 @@ impl Padded {
     }
 
     #[inline]
+    pub(crate) fn contains(self, other: Self) -> bool {
+        let axis = |at: usize| (self.min[at] <= other.min[at]) & (other.max[at] <= self.max[at]);
+        axis(0) & axis(1) & axis(2)
+    }
+
+    /// Whether this box holds up a face of `bounds` that `next`, in its place, would not.
+    #[inline]
+    pub(crate) fn lets_go(self, bounds: Self, next: Self) -> bool {
+        let axis = |at: usize| {
+            (self.min[at] == bounds.min[at]) & (next.min[at] > self.min[at])
+                | (self.max[at] == bounds.max[at]) & (next.max[at] < self.max[at])
+        };
+        axis(0) | axis(1) | axis(2)
+    }
+
+    #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
         // There is no NaN here, so these need not be `f32::min` and `max`, which are slower.
         let least = |a, b| if a < b { a } else { b };

@@ -39,7 +39,7 @@ pub struct Page<'a> {
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct PageState {
-    /// Set by a refit: a bit for each slot whose object belongs elsewhere.
+    /// During an edit, a bit for each slot whose object is to be evicted.
     pub(crate) leavers: u64,
     pub(crate) home: Home,
     /// Of the objects, as of the last refit.

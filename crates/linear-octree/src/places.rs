@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use crate::page::PAGE_SLOTS;
+use crate::prefetch::prefetch;
 
 /// Where an object is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +74,12 @@ impl Places {
             Some(entry) => *entry = PackedPlace::new(place),
             None => _ = self.sparse.insert(id, PackedPlace::new(place)),
         }
+    }
+
+    /// Starts to load an id's entry.
+    #[inline]
+    pub(crate) fn fetch(&self, id: u32) {
+        self.dense.get(id as usize).into_iter().for_each(prefetch);
     }
 
     pub(crate) fn remove(&mut self, id: u32) {

@@ -1,12 +1,16 @@
 //! How big boxes are, in doublings.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
+
 use crate::Aabb;
 
 /// The biased exponent of a box's squared diagonal, as f32 arithmetic gives it.
 #[inline]
 #[must_use]
 pub fn size_code(aabb: &Aabb) -> u8 {
-    let [x, y, z] = [0, 1, 2].map(|axis| aabb.max()[axis] - aabb.min()[axis]);
+    let side = |axis: usize| aabb.max()[axis] - aabb.min()[axis];
+    let (x, y, z) = (side(0), side(1), side(2));
     exponent(x * x + y * y + z * z) as u8
 }
 
@@ -40,11 +44,25 @@ impl SizeClasses {
     /// Each further class spans this many doublings.
     const SPAN: u32 = 3;
 
+    pub(crate) fn fitted_to<'a>(boxes: impl IntoIterator<Item = &'a Aabb>) -> Self {
+        let mut census = Census::EMPTY;
+        boxes.into_iter().for_each(|aabb| census.count(aabb));
+        census.classes()
+    }
+
     #[inline]
     pub(crate) fn of(self, aabb: &Aabb) -> u32 {
         side_exponent(aabb)
             .saturating_sub(self.common)
             .div_ceil(Self::SPAN)
+    }
+
+    /// The classes of eight boxes, from the exponents of their longest sides.
+    #[inline(always)]
+    pub(crate) fn of_sides<S: Simd>(self, sides: u32x8<S>) -> u32x8<S> {
+        let above = sides.max(u32x8::splat(sides.simd, self.common)) - self.common;
+        // Vectors cannot divide. This is exact for numbers as small as exponents.
+        ((above + (Self::SPAN - 1)) * (1_u32 << 16).div_ceil(Self::SPAN)) >> 16
     }
 
     /// Changes to `fitted` unless it is only one doubling away, since a median may waver.
@@ -65,10 +83,6 @@ impl Census {
     #[inline]
     pub(crate) fn count(&mut self, aabb: &Aabb) {
         self.0[side_exponent(aabb) as usize] += 1;
-    }
-
-    pub(crate) fn merge(self, other: &Self) -> Self {
-        Self(std::array::from_fn(|at| self.0[at] + other.0[at]))
     }
 
     pub(crate) fn classes(&self) -> SizeClasses {
@@ -95,10 +109,9 @@ mod tests {
         for unit in [1e-3, 1.0, 1e4] {
             let cube = |side: f32| Aabb::new([0.0; 3], [side * unit; 3]);
             let boxes = [0.0, 0.0, 0.0, 0.1, 1.0, 1.0, 1.0, 8.0, 100.0].map(cube);
-            let mut census = Census::EMPTY;
-            boxes.iter().for_each(|aabb| census.count(aabb));
+            let classes = SizeClasses::fitted_to(&boxes);
             assert_eq!(
-                boxes.map(|aabb| census.classes().of(&aabb) > 0)[6..],
+                boxes.map(|aabb| classes.of(&aabb) > 0)[6..],
                 [false, false, true]
             );
         }

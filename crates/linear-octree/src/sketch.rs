@@ -19,7 +19,7 @@ use crate::rows::Row;
 /// The steps from a frame's centre to each of its faces.
 pub const HALF_STEPS: f32 = 128.0;
 
-/// A cube around a page's boxes, 256 steps a side.
+/// A cube around a page's boxes and a margin, 256 steps a side.
 ///
 /// With one step for all axes, a plane's weights are the same for every page.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,6 +53,17 @@ impl Frame {
             reach: furthest * scale + HALF_STEPS,
         }
     }
+
+    /// The whole steps from each face of the cube in to the same face of a box that lies within it,
+    /// for its least corner and its greatest. Rounding moves each by less than 2^-14 of a step.
+    #[inline]
+    pub(crate) fn insets(&self, bounds: Padded) -> [[u8; 3]; 2] {
+        let steps = |corner: [f32; 3], axis: usize| (corner[axis] - self.centre[axis]) * self.scale;
+        [
+            array::from_fn(|axis| (HALF_STEPS + steps(bounds.min, axis)) as u8),
+            array::from_fn(|axis| (HALF_STEPS - steps(bounds.max, axis)) as u8),
+        ]
+    }
 }
 
 /// The lanes in a row of a [`Sketch`].
@@ -69,9 +80,24 @@ pub struct Sketch([[u16; SKETCH_LANES]; 6]);
 impl Sketch {
     pub(crate) const BLANK: Self = Self([[0; SKETCH_LANES]; 6]);
 
+    #[inline]
     pub(crate) fn get(&self, slot: usize) -> [[u8; 3]; 2] {
-        let inset = |row: Row| self[row][slot % SKETCH_LANES].to_le_bytes()[slot / SKETCH_LANES];
-        [Row::MIN.map(inset), Row::MAX.map(inset)]
+        let inset = |row: Row| bytemuck::bytes_of(&self[row])[Self::byte_of(slot)];
+        [Row::MIN, Row::MAX].map(|[x, y, z]| [inset(x), inset(y), inset(z)])
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, slot: usize, [min, max]: [[u8; 3]; 2]) {
+        for axis in 0..3 {
+            bytemuck::bytes_of_mut(&mut self[Row::MIN[axis]])[Self::byte_of(slot)] = min[axis];
+            bytemuck::bytes_of_mut(&mut self[Row::MAX[axis]])[Self::byte_of(slot)] = max[axis];
+        }
+    }
+
+    #[inline]
+    fn byte_of(slot: usize) -> usize {
+        let is_second = (slot >= SKETCH_LANES) == cfg!(target_endian = "little");
+        slot % SKETCH_LANES * 2 + usize::from(is_second)
     }
 }
 

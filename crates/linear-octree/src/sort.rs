@@ -21,7 +21,8 @@ pub(crate) fn sort_into(from: &mut [Key], to: &mut [Key], threads: Threads) {
         }
         ..=256 => pass::<256>(from, to, threads),
         ..=4096 => pass::<2048>(from, to, threads),
-        _ => pass::<8192>(from, to, threads),
+        ..=65_536 => pass::<8192>(from, to, threads),
+        _ => pass::<65_536>(from, to, threads),
     }
 }
 
@@ -67,8 +68,10 @@ fn sort_buckets(keys: &mut [Key], spare: &mut [Key], first: u32, ends: &[u32], t
     for end in ends.iter().map(|end| (end - first) as usize) {
         if end - start > FEW {
             insertion_sort(&mut keys[sorted..start]);
-            sort_into(&mut keys[start..end], &mut spare[start..end], threads);
-            keys[start..end].copy_from_slice(&spare[start..end]);
+            // The same spare keys serve for bucket after bucket, and so stay in the cache.
+            let spare = &mut spare[..end - start];
+            sort_into(&mut keys[start..end], spare, threads);
+            keys[start..end].copy_from_slice(spare);
             sorted = end;
         }
         start = end;

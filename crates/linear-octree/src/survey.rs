@@ -1,9 +1,10 @@
 //! Measuring a page's boxes in vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u32x8};
+use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
 
 use crate::Aabb;
+use crate::group::{Group, LANES};
 use crate::home::Home;
 use crate::node::Fit;
 use crate::padded::{PADDING, Padded};
@@ -12,85 +13,72 @@ use crate::rows::Row;
 use crate::size::exponent;
 use crate::sketch::{Frame, HALF_STEPS, Sketch};
 
-const LANES: usize = 8;
 const GROUPS: usize = PAGE_SLOTS / LANES;
 
-/// Eight boxes, a vector for each coordinate.
-#[derive(Clone, Copy)]
-struct Group<S: Simd> {
-    min: [f32x8<S>; 3],
-    max: [f32x8<S>; 3],
-}
-
-/// A page's boxes, a lane each. Free slots repeat the first box, so they change no extreme.
+/// A page's boxes, a lane each. One survey serves for page after page.
 pub(crate) struct Survey<S: Simd> {
     simd: S,
     groups: [Group<S>; GROUPS],
-    /// The box around them all, not padded.
-    hull: Aabb,
-    /// The least and the greatest squared diagonal.
-    diagonals: [f32; 2],
 }
 
 impl<S: Simd> Survey<S> {
-    /// Measures the first `len` boxes: at least one.
     #[inline(always)]
-    pub(crate) fn new(simd: S, boxes: &[Aabb; PAGE_SLOTS], len: usize) -> Self {
-        let first = Group {
-            min: boxes[0].min().map(|x| f32x8::splat(simd, x)),
-            max: boxes[0].max().map(|x| f32x8::splat(simd, x)),
-        };
-        let (mut groups, mut hull) = ([first; GROUPS], first);
-        let mut diagonals = [f32::INFINITY, 0.0].map(|x| f32x8::splat(simd, x));
-        let mut slots = i32x8::from_fn(simd, |lane| lane as i32);
-        for (group, boxes) in groups.iter_mut().zip(boxes.as_chunks::<LANES>().0) {
-            let is_used = slots.simd_lt(len as i32);
-            slots += LANES as i32;
-            let mut diagonal = f32x8::splat(simd, 0.0);
-            for axis in 0..3 {
-                let min = f32x8::from_fn(simd, |lane| boxes[lane].min()[axis]);
-                let max = f32x8::from_fn(simd, |lane| boxes[lane].max()[axis]);
-                let min = is_used.select(min, first.min[axis]);
-                let max = is_used.select(max, first.max[axis]);
-                (group.min[axis], group.max[axis]) = (min, max);
-                hull.min[axis] = hull.min[axis].min(min);
-                hull.max[axis] = hull.max[axis].max(max);
-                diagonal += (max - min) * (max - min);
-            }
-            diagonals = [diagonals[0].min(diagonal), diagonals[1].max(diagonal)];
-        }
-        let (min, max) = (hull.min, hull.max);
-        Self {
-            simd,
-            groups,
-            hull: Aabb::new(
-                [
-                    min[0].reduce_min(),
-                    min[1].reduce_min(),
-                    min[2].reduce_min(),
-                ],
-                [
-                    max[0].reduce_max(),
-                    max[1].reduce_max(),
-                    max[2].reduce_max(),
-                ],
-            ),
-            diagonals: [diagonals[0].reduce_min(), diagonals[1].reduce_max()],
-        }
+    pub(crate) fn new(simd: S) -> Self {
+        let groups = [Group::splat(simd, &bytemuck::Zeroable::zeroed()); GROUPS];
+        Self { simd, groups }
     }
 
-    /// A bit for each slot, free ones included, whose box sticks out of `home`.
+    /// Takes in the boxes of some slots, at least one, and returns the box around them and their
+    /// [`Fit`]. The other slots' lanes repeat one of those boxes, so they change no extreme.
+    #[inline(always)]
+    pub(crate) fn measure(&mut self, boxes: &[Aabb; PAGE_SLOTS], slots: u64) -> (Aabb, Fit) {
+        let simd = self.simd;
+        let filler = Group::splat(simd, &boxes[slots.trailing_zeros() as usize % PAGE_SLOTS]);
+        let Group { mut min, mut max } = filler;
+        let (mut least, mut greatest) =
+            (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, 0.0));
+        for (number, group) in self.groups.iter_mut().enumerate() {
+            let loaded = Group::load(simd, |lane| &boxes[number * LANES + lane]);
+            let is_used = mask32x8::from_bitmask(simd, slots >> (number * LANES));
+            let mut squares = loaded.min;
+            for (axis, square) in squares.iter_mut().enumerate() {
+                let from = is_used.select(loaded.min[axis], filler.min[axis]);
+                let to = is_used.select(loaded.max[axis], filler.max[axis]);
+                (group.min[axis], group.max[axis]) = (from, to);
+                (min[axis], max[axis]) = (min[axis].min(from), max[axis].max(to));
+                *square = (to - from) * (to - from);
+            }
+            let diagonal = squares[0] + squares[1] + squares[2];
+            (least, greatest) = (least.min(diagonal), greatest.max(diagonal));
+        }
+        let hull = Aabb::new(
+            [
+                min[0].reduce_min(),
+                min[1].reduce_min(),
+                min[2].reduce_min(),
+            ],
+            [
+                max[0].reduce_max(),
+                max[1].reduce_max(),
+                max[2].reduce_max(),
+            ],
+        );
+        let fit = Fit {
+            // Padding is monotonic, so this is the union of the padded boxes.
+            bounds: Padded::new(&hull),
+            least_size: exponent(least.reduce_min()) as u8,
+            greatest_size: exponent(greatest.reduce_max()) as u8,
+        };
+        (hull, fit)
+    }
+
+    /// A bit for each lane whose box sticks out of `home`.
     #[inline(always)]
     pub(crate) fn outside(&self, home: &Home) -> u64 {
-        let (min, max) = (self.hull.min(), self.hull.max());
-        let is_inside = |axis: usize| (home.min[axis] <= min[axis]) & (max[axis] <= home.max[axis]);
-        if is_inside(0) & is_inside(1) & is_inside(2) {
-            return 0;
-        }
         let mut slots = 0;
         for (number, Group { min, max }) in self.groups.iter().enumerate() {
-            let mut is_out = min[0].simd_lt(home.min[0]) | max[0].simd_gt(home.max[0]);
-            for axis in 1..3 {
+            let mut is_out = mask32x8::splat(self.simd, false);
+            for axis in 0..3 {
                 is_out |= min[axis].simd_lt(home.min[axis]) | max[axis].simd_gt(home.max[axis]);
             }
             slots |= is_out.to_bitmask() << (number * LANES);
@@ -98,20 +86,7 @@ impl<S: Simd> Survey<S> {
         slots
     }
 
-    /// What the page's parent holds of it. The boxes must be bounded.
-    #[inline(always)]
-    pub(crate) fn fit(&self) -> Fit {
-        let [least_size, greatest_size] = self.diagonals.map(|squared| exponent(squared) as u8);
-        Fit {
-            // Padding is monotonic, so this is the union of the padded boxes.
-            bounds: Padded::new(&self.hull),
-            least_size,
-            greatest_size,
-        }
-    }
-
-    /// Writes the whole steps from each face of the frame in to the same face of each padded box.
-    /// Rounding moves each by less than 2^-14 of a step.
+    /// Writes what [`Frame::insets`] gives for each lane.
     #[inline(always)]
     pub(crate) fn sketch(&self, frame: &Frame, sketch: &mut Sketch) {
         let (low, high) = self.groups.split_at(GROUPS / 2);

@@ -15,8 +15,7 @@ use crate::tags::{TagArena, Tags};
 /// A spatial index of boxes, each under a `u32` id of the caller's.
 ///
 /// Objects lie in Morton order, in pages cut at octree cell borders. Every edit is complete when
-/// its call returns, and one that is refused changes nothing. The same calls give the same tree,
-/// and a build gives the same tree in whatever order its objects come.
+/// its call returns, and one that is refused changes nothing. The same calls give the same tree.
 #[derive(Clone)]
 pub struct Octree {
     pub(crate) pages: PageArena,

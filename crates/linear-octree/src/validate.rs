@@ -9,7 +9,6 @@ use crate::node::{FANOUT, Fit, NODE_FILL, PageLink, Seat};
 use crate::padded::{Padded, is_bounded};
 use crate::page::PAGE_FILL;
 use crate::places::Place;
-use crate::size::size_code;
 use crate::sketch::{Frame, HALF_STEPS};
 use crate::tags::TagSpan;
 use crate::tree::Object;
@@ -161,31 +160,28 @@ impl Walk<'_> {
             "page {index} has {len} objects"
         );
         ensure!(state.seat == seat, "page {index} has a wrong seat");
+        ensure!(state.leavers == 0, "page {index} has leavers");
 
         let mut union = (Fit::EMPTY, TagSpan::EMPTY);
         for slot in 0..len {
             let Object { id, aabb, tags } = self.object(Place::Page { page: index, slot })?;
-            let is_home = |axis: usize| {
-                state.home.min[axis] <= aabb.min()[axis] && aabb.max()[axis] <= state.home.max[axis]
-            };
             ensure!(
-                is_bounded(&aabb) && (0..3).all(is_home),
+                is_bounded(&aabb) && state.home.holds(&aabb),
                 "id {id} is outside the home of page {index}"
             );
             self.strays += usize::from(!keys.contains(&Key::new(&aabb, id, tree.classes)));
-            let fit = Fit {
-                bounds: Padded::new(&aabb),
-                least_size: size_code(&aabb),
-                greatest_size: size_code(&aabb),
-            };
+            let fit = Fit::of(&aabb);
             ensure!(
                 is_sketched(page.frame, page.sketch.get(slot), fit.bounds),
                 "id {id} is sketched wrongly"
             );
             union = (union.0.union(fit), union.1.union(TagSpan::of(tags)));
         }
-        ensure!(state.fit() == union.0, "page {index} has a wrong fit");
-        Ok(union)
+        ensure!(
+            state.bounds == union.0.bounds && state.fit().covers(union.0),
+            "page {index} has a wrong fit"
+        );
+        Ok((state.fit(), union.1))
     }
 
     fn object(&mut self, place: Place) -> Result<Object, Fault> {

@@ -2,12 +2,12 @@
 
 use std::mem;
 
-use super::Sweep;
+use super::{Sweep, patch};
 use crate::build::GRAIN;
 use crate::error::{check_box, check_count, is_valid};
 use crate::padded::is_bounded;
-use crate::places::{PackedPlace, Place};
-use crate::prefetch::prefetch_both_ends;
+use crate::places::Place;
+use crate::prefetch::{prefetch_both_ends, prefetch_lines};
 use crate::tags::Tags;
 use crate::threads::Threads;
 use crate::tree::Object;
@@ -15,6 +15,9 @@ use crate::{Aabb, Error, Octree};
 
 /// The boxes to prefetch ahead.
 const AHEAD: usize = 16;
+
+/// Once more than one object in so many moves, refitting a page is faster than patching each move.
+const PATCH_SHARE: usize = 16;
 
 impl Octree {
     /// Adds an object. Any id will do, but ids that are dense from 0 are fastest.
@@ -39,7 +42,12 @@ impl Octree {
 
     /// Takes an object out, with its layers and its distance range, and returns its box.
     pub fn remove(&mut self, id: u32) -> Option<Aabb> {
-        let Object { aabb, .. } = self.take(self.places.get(id)?);
+        let place = self.places.get(id)?;
+        if let Place::Page { page, slot } = place {
+            patch::fetch(self.pages.read().get(page), self.pages.state(page), slot);
+            prefetch_lines(self.pages.read().get(page).ids);
+        }
+        let Object { aabb, .. } = self.take(place);
         self.places.remove(id);
         self.len -= 1;
         self.settle(&[], Threads::One);
@@ -123,17 +131,24 @@ impl Octree {
         let staged = mem::take(&mut self.scratch.staged);
         // Taking an object off the unbounded list changes places, so that waits for all the writes.
         let mut any_became_bounded = false;
+        let is_patching = staged.len() * PATCH_SHARE < self.len;
         for (at, &(place, aabb)) in staged.iter().enumerate() {
-            let coming = staged
-                .get(at + AHEAD)
-                .map(|&(place, _)| PackedPlace::unpack(place));
-            if let Some(Place::Page { page, slot }) = coming {
-                prefetch_both_ends(&self.pages.read().get(page).boxes[slot]);
+            let coming = staged.get(at + AHEAD).map(|(place, _)| place.unpack());
+            if let Some(Place::Page { page: index, slot }) = coming {
+                let page = self.pages.read().get(index);
+                match is_patching {
+                    true => patch::fetch(page, self.pages.state(index), slot),
+                    false => prefetch_both_ends(&page.boxes[slot]),
+                }
             }
             let place = place.unpack();
-            self.set_box_at(place, aabb);
+            match place {
+                Place::Page { page, slot } if is_patching => self.patch_move(page, slot, aabb),
+                _ => self.set_box_at(place, aabb),
+            }
             any_became_bounded |= matches!(place, Place::Unbounded { .. }) && is_bounded(&aabb);
         }
+        self.evict_far_gone();
         if any_became_bounded {
             self.evict_bounded();
         }

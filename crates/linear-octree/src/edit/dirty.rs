@@ -30,6 +30,12 @@ impl Dirty {
         (0..pages as u32).for_each(|page| self.mark(page));
     }
 
+    #[inline]
+    pub(crate) fn contains(&self, page: u32) -> bool {
+        let word = self.words.get((page / WORD) as usize);
+        word.is_some_and(|word| word >> (page % WORD) & 1 != 0)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.touched.is_empty()
     }

@@ -10,6 +10,7 @@
 
 mod calls;
 mod dirty;
+mod patch;
 mod recut;
 mod refit;
 mod settle;
@@ -33,8 +34,8 @@ pub(crate) struct Scratch {
     staged: Vec<(PackedPlace, Aabb)>,
     /// The pages whose boxes have changed.
     pub(crate) dirty: Dirty,
-    /// The same, in order, while they are being refitted.
-    refitting: Vec<u32>,
+    /// The pages that the present stage goes through.
+    listed: Vec<u32>,
     /// Objects that are in no page, for the moment.
     homeless: Vec<Object>,
     /// Pages that have lost objects.
@@ -46,7 +47,7 @@ impl Scratch {
     pub(crate) fn heap_bytes(&self) -> usize {
         bytes(&self.staged)
             + self.dirty.heap_bytes()
-            + bytes(&self.refitting)
+            + bytes(&self.listed)
             + bytes(&self.homeless)
             + bytes(&self.thinned)
             + self.build.heap_bytes()

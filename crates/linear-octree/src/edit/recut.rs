@@ -5,18 +5,23 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u32x8};
+
 use super::splice::Children;
 use crate::Octree;
 use crate::cut::{self, Fill};
+use crate::group::{Group, LANES};
 use crate::home::Home;
 use crate::key::Key;
 use crate::node::{PageLink, Seat};
-use crate::page::{PAGE_FILL, PAGE_SLOTS};
+use crate::page::{PAGE_FILL, PAGE_SLOTS, Page};
+use crate::prefetch::prefetch_lines;
 use crate::sort::sort_into;
 use crate::threads::Threads;
 
 /// The most pages that are recut together.
-const WINDOW: usize = 3;
+const WINDOW: usize = 4;
 
 /// A recut leaves room in each page, so that the next is some inserts away.
 const RECUT_FILL: Fill = Fill {
@@ -59,6 +64,11 @@ impl Octree {
 
     fn recut(&mut self, node: u32, slots: Range<usize>) {
         let old = self.children(node, 1, slots.clone());
+        for &index in old.indexes() {
+            let page = self.pages.read().get(index);
+            prefetch_lines(page.boxes);
+            prefetch_lines(page.ids);
+        }
         let keys_at = |slot| self.nodes.keys_of(Seat::new(node, slot));
         let range = keys_at(slots.start).start..keys_at(slots.end - 1).end;
 
@@ -67,9 +77,8 @@ impl Octree {
         let [mut rightful, mut sorted] = [[Key::MIN; PAGE_SLOTS * WINDOW]; 2];
         let mut count = 0;
         for (keys, &index) in keys.iter_mut().zip(old.indexes()) {
-            let page = self.pages.read().get(index);
-            for (slot, key) in keys[..self.pages.state(index).len()].iter_mut().enumerate() {
-                *key = Key::new(&page.boxes[slot], page.ids[slot], self.classes);
+            *keys = self.keys_in(index);
+            for key in &keys[..self.pages.state(index).len()] {
                 rightful[count] = *key;
                 count += usize::from(range.contains(key));
             }
@@ -87,7 +96,7 @@ impl Octree {
         // The first and the last page stay so, and most objects stay in them.
         let mut spare = old.indexes()[1..].iter().rev().copied();
         for index in new.indexes_mut()[1..].iter_mut().rev() {
-            *index = spare.next().unwrap_or_else(|| self.pages.allocate());
+            *index = spare.next().unwrap_or_else(|| self.new_page());
         }
 
         let thinned = self.scratch.thinned.len();
@@ -106,5 +115,19 @@ impl Octree {
             self.scratch.thinned.push(new.indexes()[0]);
         }
         self.splice(node, 1, slots, &new);
+    }
+
+    /// The key of each slot. Those of free slots mean nothing.
+    fn keys_in(&self, page: u32) -> [Key; PAGE_SLOTS] {
+        let Page { boxes, ids, .. } = self.pages.read().get(page);
+        let mut keys = [Key::MIN; PAGE_SLOTS];
+        dispatch!(self.level, simd => {
+            for first in (0..PAGE_SLOTS).step_by(LANES) {
+                let group = Group::load(simd, |lane| &boxes[first + lane]);
+                let ids = u32x8::from_slice(simd, &ids[first..][..LANES]);
+                keys[first..][..LANES].copy_from_slice(&group.keys(ids, self.classes));
+            }
+        });
+        keys
     }
 }

@@ -5,13 +5,14 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use crate::Aabb;
+use crate::home::Home;
 use crate::key::Key;
+use crate::node::Fit;
 use crate::node_arena::NodeArena;
 use crate::padded::{Padded, is_bounded};
 use crate::page::{CHUNK_PAGES, Chunk, PAGE_SLOTS, PageMut, slots_of};
 use crate::prefetch::{prefetch, prefetch_both_ends, prefetch_lines};
 use crate::size::SizeClasses;
-use crate::sketch::Frame;
 use crate::survey::Survey;
 use crate::threads::Threads;
 
@@ -52,14 +53,17 @@ impl Refit<'_> {
             return;
         }
         dispatch!(self.level, simd => {
+            let mut survey = Survey::new(simd);
             for (at, &page) in pages.iter().enumerate() {
                 if let Some(&page) = pages.get(at + AHEAD) {
                     self.fetch(&chunks[chunk_of(page)].page_mut(page));
                 }
-                if let Some(&page) = pages.get(at + 1) {
-                    self.fetch_sources(&chunks[chunk_of(page)].page_mut(page));
+                if !self.source.is_empty() {
+                    let next = *pages.get(at + 1).unwrap_or(&page);
+                    let coming = *chunks[chunk_of(next)].page_mut(next).ids;
+                    self.gather(chunks[chunk_of(page)].page_mut(page), &coming);
                 }
-                self.page(simd, chunks[chunk_of(page)].page_mut(page));
+                self.page(&mut survey, chunks[chunk_of(page)].page_mut(page));
             }
         });
     }
@@ -75,40 +79,47 @@ impl Refit<'_> {
         }
     }
 
+    /// Copies a page's boxes from the source, while asking for those of the `coming` ids. One
+    /// prefetch beside each copy is a fifth faster than all of them at once.
     #[inline(always)]
-    fn fetch_sources(&self, page: &PageMut<'_>) {
-        if !self.source.is_empty() {
-            let ids = &page.ids[..page.state.len()];
-            (ids.iter().filter_map(|&id| self.source.get(id as usize)))
-                .for_each(prefetch_both_ends);
+    fn gather(&self, page: PageMut<'_>, coming: &[u32; PAGE_SLOTS]) {
+        let ids = &page.ids[..page.state.len()];
+        for ((aabb, &id), &coming) in page.boxes.iter_mut().zip(ids).zip(coming) {
+            if let Some(coming) = self.source.get(coming as usize) {
+                prefetch_both_ends(coming);
+            }
+            if let Some(new) = self.source.get(id as usize) {
+                *aabb = *new;
+            }
         }
+        let rest = coming[ids.len()..].iter();
+        (rest.filter_map(|&id| self.source.get(id as usize))).for_each(prefetch_both_ends);
     }
 
+    /// Leaves a page as it should be once its leavers have gone.
     #[inline(always)]
-    fn page<S: Simd>(&self, simd: S, page: PageMut<'_>) {
-        let len = page.state.len();
-        page.state.leavers = 0;
-        if len == 0 {
-            return;
-        }
-        if !self.source.is_empty() {
-            for (aabb, &id) in page.boxes.iter_mut().zip(&page.ids[..len]) {
-                *aabb = *self.source.get(id as usize).unwrap_or(aabb);
+    fn page<S: Simd>(&self, survey: &mut Survey<S>, page: PageMut<'_>) {
+        let mut slots = u64::MAX.unbounded_shr((PAGE_SLOTS - page.state.len()) as u32);
+        let (mut newcomers, mut is_sorted_out) = (Padded::EMPTY, false);
+        let fit = loop {
+            if slots == 0 {
+                page.state.home = Home::NOWHERE;
+                return page.state.set_fit(Fit::EMPTY);
             }
-        }
-        let survey = Survey::new(simd, page.boxes, len);
-        let outside = survey.outside(&page.state.home) & u64::MAX >> (PAGE_SLOTS - len);
-        let mut newcomers = Padded::EMPTY;
-        if outside != 0 {
+            let (hull, fit) = survey.measure(page.boxes, slots);
+            if is_sorted_out || page.state.home.holds(&hull) {
+                break fit;
+            }
+            let outside = survey.outside(&page.state.home) & slots;
             (page.state.leavers, newcomers) = self.sort_out(&page, outside);
-            if page.state.leavers != 0 {
-                return;
+            if page.state.leavers == 0 {
+                break fit;
             }
-        }
-        let fit = survey.fit();
+            (slots, is_sorted_out) = (slots & !page.state.leavers, true);
+        };
         page.state.set_fit(fit);
         page.state.home.follow(fit.bounds, newcomers);
-        *page.frame = Frame::around(fit.bounds);
+        *page.frame = page.state.home.frame();
         survey.sketch(page.frame, page.sketch);
     }
 

@@ -2,13 +2,14 @@
 
 use std::mem;
 
+use super::patch;
 use super::refit::Refit;
 use crate::key::Key;
 use crate::node::PageLink;
 use crate::padded::is_bounded;
 use crate::page::{PAGE_SLOTS, slots_of};
+use crate::prefetch::{prefetch, prefetch_both_ends, prefetch_lines};
 use crate::threads::Threads;
-use crate::tree::Object;
 use crate::{Aabb, Octree};
 
 /// Housing an object costs about as much as building with this many.
@@ -16,6 +17,12 @@ const HOUSING_COST: usize = 6;
 
 /// Fewer homeless objects than this never bring on a build.
 const MANY: usize = 1024;
+
+/// The pages to prefetch ahead.
+const AHEAD: usize = 4;
+
+/// The homeless objects that are housed together.
+const BATCH: usize = 8;
 
 impl Octree {
     /// Ends an edit. Objects in dirty pages first take the box that their id indexes in `source`.
@@ -25,10 +32,9 @@ impl Octree {
             return self.start_over(threads);
         }
         loop {
-            while let Some(object) = self.scratch.homeless.pop() {
-                self.house(object);
-            }
-            if let Some(page) = self.scratch.thinned.pop() {
+            if !self.scratch.homeless.is_empty() {
+                self.house_some();
+            } else if let Some(page) = self.scratch.thinned.pop() {
                 self.merge_around(page);
             } else if self.scratch.dirty.is_empty() {
                 break;
@@ -39,9 +45,9 @@ impl Octree {
         self.refit_nodes();
     }
 
-    /// Refits the dirty pages, but for those with leavers: these are evicted, which dirties them.
+    /// Refits the dirty pages, and evicts their leavers.
     fn refit_pages(&mut self, source: &[Aabb], threads: Threads) {
-        let mut pages = mem::take(&mut self.scratch.refitting);
+        let mut pages = mem::take(&mut self.scratch.listed);
         self.scratch.dirty.drain_into(&mut pages);
         let refit = Refit {
             level: self.level,
@@ -51,42 +57,95 @@ impl Octree {
         };
         refit.pages(&mut self.pages.chunks, 0, &pages, threads);
 
-        for page in pages.drain(..) {
-            let state = self.pages.state(page);
-            let Some(seat) = state.seat else { continue };
+        self.for_pages(&pages, |tree, page| {
+            let state = tree.pages.state(page);
+            let Some(seat) = state.seat else { return };
+            if tree.nodes[seat.node()].get(seat.slot()) != state.fit() {
+                tree.nodes.mark_stale(Some(seat));
+            }
             if state.leavers != 0 {
-                self.evict(page, state.leavers);
-                continue;
+                tree.evict_leavers(page);
+            } else if state.is_retagged {
+                tree.respan(page);
             }
-            let is_retagged = state.is_retagged;
-            if self.nodes[seat.node()].get(seat.slot()) != state.fit() {
-                self.nodes.mark_stale(Some(seat));
-            }
-            if is_retagged {
-                self.respan(page);
-            }
-        }
-        self.scratch.refitting = pages;
+        });
+        pages.clear();
+        self.scratch.listed = pages;
     }
 
-    /// Puts an object where it belongs, or makes room there and leaves it homeless.
-    fn house(&mut self, object: Object) {
-        if !is_bounded(&object.aabb) {
-            return self.put_unbounded(object);
+    /// Calls `work` on each page, with its parent and what an eviction touches prefetched.
+    #[inline]
+    pub(super) fn for_pages(&mut self, pages: &[u32], work: impl Fn(&mut Self, u32)) {
+        for (at, &page) in pages.iter().enumerate() {
+            if let Some(&coming) = pages.get(at + 2 * AHEAD) {
+                prefetch(self.pages.state(coming));
+            }
+            if let Some(&coming) = pages.get(at + AHEAD) {
+                let (page, state) = (self.pages.read().get(coming), self.pages.state(coming));
+                if let Some(seat) = state.seat {
+                    prefetch_lines(&self.nodes[seat.node()]);
+                }
+                if let Some(slot) = slots_of(state.leavers).next() {
+                    patch::fetch(page, state, slot);
+                    prefetch_both_ends(&page.boxes[state.len() - 1]);
+                    prefetch(&page.ids[slot]);
+                    prefetch(&page.ids[state.len() - 1]);
+                }
+            }
+            work(self, page);
         }
+    }
+
+    pub(super) fn evict_leavers(&mut self, page: u32) {
+        let leavers = mem::take(&mut self.pages.get_mut(page).state.leavers);
+        self.evict(page, leavers);
+    }
+
+    /// Houses the last few homeless objects, or stops at a full page and makes room there.
+    ///
+    /// The last go first. So those that a cut displaces find the room that it left for them.
+    fn house_some(&mut self) {
         if self.nodes[self.nodes.root].len == 0 {
-            let page = self.pages.allocate();
-            self.adopt(self.nodes.root, 1, &[Key::MIN], [page]);
+            return self.house_first();
         }
-        let key = Key::new(&object.aabb, object.id, self.classes);
-        let page = self.nodes.page_for(key);
-        if self.pages.state(page).len() < PAGE_SLOTS {
-            self.put(page, object);
-        } else {
-            // Those that the cut displaces are housed first, so they find the room it left them.
-            self.scratch.homeless.push(object);
-            self.split_around(page);
+        // Finding all the pages before writing to any lets their cache misses overlap.
+        let count = BATCH.min(self.scratch.homeless.len());
+        let mut keys = [Key::MIN; BATCH];
+        for (key, object) in keys.iter_mut().zip(self.scratch.homeless.iter().rev()) {
+            if is_bounded(&object.aabb) {
+                *key = Key::new(&object.aabb, object.id, self.classes);
+                self.places.fetch(object.id);
+            }
         }
+        let mut links = [0; BATCH];
+        self.nodes.find_pages(&keys[..count], &mut links);
+        let links = links[..count].iter().map(|&link| PageLink(link));
+        for link in links.clone() {
+            let (page, slot) = (
+                self.pages.read().get(link.page()),
+                link.count() % PAGE_SLOTS,
+            );
+            patch::fetch(page, self.pages.state(link.page()), slot);
+            prefetch(&page.ids[slot]);
+        }
+        for page in links.map(PageLink::page) {
+            let object = self.scratch.homeless.pop().expect("it was counted");
+            if !is_bounded(&object.aabb) {
+                self.put_unbounded(object);
+            } else if self.pages.state(page).len() < PAGE_SLOTS {
+                self.put(page, object);
+            } else {
+                self.scratch.homeless.push(object);
+                return self.split_around(page);
+            }
+        }
+    }
+
+    /// Gives a tree with no pages one. It is released again if it stays empty.
+    fn house_first(&mut self) {
+        let page = self.new_page();
+        self.adopt(self.nodes.root, 1, &[Key::MIN], [page]);
+        self.scratch.thinned.push(page);
     }
 
     /// Builds the tree anew, when so many objects have moved far that this is the cheaper way.

@@ -40,15 +40,23 @@ impl Octree {
         }
     }
 
+    /// Hands out an empty page, which is dirty since it has no home or frame yet.
+    pub(super) fn new_page(&mut self) -> u32 {
+        let page = self.pages.allocate();
+        self.scratch.dirty.mark(page);
+        page
+    }
+
     /// Adds an object to a page that has room.
     #[inline]
     pub(super) fn put(&mut self, page: u32, object: Object) {
         let slot = self.pages.state(page).len();
         self.write(page, slot, object);
+        self.patch_in(page, slot, &object.aabb);
         self.set_len(page, slot + 1);
     }
 
-    pub(super) fn put_unbounded(&mut self, Object { id, aabb, tags }: Object) {
+    pub(crate) fn put_unbounded(&mut self, Object { id, aabb, tags }: Object) {
         let index = self.unbounded.len();
         self.unbounded.push((id, aabb));
         self.unbounded_tags.push(tags);
@@ -62,6 +70,7 @@ impl Octree {
         match place {
             Place::Page { page, slot } => {
                 let last = self.pages.state(page).len() - 1;
+                self.patch_out(page, slot, last);
                 self.write(page, slot, self.object_at(Place::Page { page, slot: last }));
                 self.set_len(page, last);
                 if self.scratch.thinned.last() != Some(&page) {
@@ -92,8 +101,8 @@ impl Octree {
     #[inline]
     fn write(&mut self, page: u32, slot: usize, Object { id, aabb, tags }: Object) {
         let place = Place::Page { page, slot };
-        self.pages.get_mut(page).ids[slot] = id;
-        self.set_box_at(place, aabb);
+        let stored = self.pages.get_mut(page);
+        (stored.ids[slot], stored.boxes[slot]) = (id, aabb);
         self.set_tags_at(place, tags);
         self.places.set(id, place);
     }
@@ -104,6 +113,10 @@ impl Octree {
         (state.len, state.is_retagged) = (len as u8, true);
         if let Some(seat) = state.seat {
             self.nodes[seat.node()].links[seat.slot()] = PageLink::new(page, len).0;
+        }
+        // The tags' span is taken when a page is refitted.
+        if self.tags.is_some() {
+            self.scratch.dirty.mark(page);
         }
     }
 }

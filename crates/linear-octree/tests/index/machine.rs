@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::model::Model;
+use crate::queries;
 use crate::support::{aabbs, everything, levels, nudged, point, seeded, shape};
 
 /// A step names a kind of edit and its size. Which objects it takes is drawn as it runs.
@@ -216,6 +217,8 @@ proptest! {
         for step in steps {
             machine.run(step);
             machine.model.check();
+            let anchor = machine.any_box();
+            queries::check(&machine.model, anchor, &mut machine.random);
         }
     }
 }

@@ -1,0 +1,114 @@
+//! From keys to a tree: sort them, cut them into pages, then gather each level into nodes.
+
+use std::{iter, mem};
+
+use super::BuildScratch;
+use crate::key::Key;
+use crate::node::{FANOUT, NODE_FILL};
+use crate::page::{CHUNK_PAGES, PAGE_FILL, PAGE_SLOTS, PageState};
+use crate::places::Place;
+use crate::prefetch::prefetch;
+use crate::size::SizeClasses;
+use crate::sort::sort_into;
+use crate::tags::Tags;
+use crate::threads::Threads;
+use crate::tree::Object;
+use crate::{Octree, cut};
+
+/// The keys to prefetch ahead of the cuts.
+const LOOKAHEAD: usize = 1024;
+
+impl Octree {
+    /// Fills an empty tree from the scratch. The pages get their ids, and are left dirty for their
+    /// boxes.
+    pub(super) fn lay_out(&mut self, classes: SizeClasses, threads: Threads) {
+        let mut scratch = mem::take(&mut self.scratch.build);
+        let BuildScratch {
+            keys,
+            sorted,
+            unbounded,
+            ..
+        } = &mut scratch;
+        (self.len, self.classes) = (keys.len() + unbounded.len(), classes);
+
+        unbounded.sort_unstable_by_key(|&(id, _)| id);
+        for &(id, aabb) in &*unbounded {
+            let tags = Tags::DEFAULT;
+            self.put_unbounded(Object { id, aabb, tags });
+        }
+        Key::resize(sorted, keys.len());
+        sort_into(keys, sorted, threads);
+        self.add_pages(&mut scratch, threads);
+        self.add_nodes(&mut scratch);
+        self.scratch.build = scratch;
+    }
+
+    fn add_pages(&mut self, scratch: &mut BuildScratch, threads: Threads) {
+        let BuildScratch {
+            sorted: keys,
+            starts,
+            separators,
+            ..
+        } = scratch;
+        starts.clear();
+        separators.clear();
+        cut::runs(keys, PAGE_FILL, |run| {
+            // The searches to come would otherwise wait on memory at every probe.
+            let coming = keys.iter().skip(run.start + LOOKAHEAD).take(run.len());
+            coming.step_by(4).for_each(prefetch);
+            starts.push(run.start);
+            separators.push(cut::separator(keys, &run).unwrap_or(Key::MIN));
+        });
+        starts.push(keys.len());
+        let count = separators.len();
+        let keys_of = |page: usize| &keys[starts[page]..starts[page + 1]];
+
+        let Self { pages, places, .. } = self;
+        let fill_pages = || {
+            pages.resize(count, threads);
+            threads.for_parts(&mut pages.chunks, 8, |first, chunks| {
+                let end = count.min((first + chunks.len()) * CHUNK_PAGES);
+                for index in first * CHUNK_PAGES..end {
+                    let page = chunks[index / CHUNK_PAGES - first].page_mut(index as u32);
+                    *page.state = PageState::FREE;
+                    page.state.len = keys_of(index).len() as u8;
+                    *page.ids = [u32::MAX; PAGE_SLOTS];
+                    iter::zip(page.ids, keys_of(index)).for_each(|(id, key)| *id = key.id());
+                }
+            });
+        };
+        let fill_places = || {
+            for page in 0..count as u32 {
+                for (slot, key) in keys_of(page as usize).iter().enumerate() {
+                    places.set(key.id(), Place::Page { page, slot });
+                }
+            }
+        };
+        threads.join(fill_places, fill_pages);
+        self.scratch.dirty.mark_first(count);
+    }
+
+    fn add_nodes(&mut self, scratch: &mut BuildScratch) {
+        let BuildScratch {
+            starts, separators, ..
+        } = scratch;
+        // A level's pages or nodes are numbered in a row, from `first`.
+        let mut first = 0;
+        while separators.len() > FANOUT {
+            starts.clear();
+            let first_parent = self.nodes.nodes.len() as u32;
+            cut::runs(separators, NODE_FILL, |run| {
+                starts.push(run.start);
+                let (node, children) = (self.nodes.allocate(), first + run.start as u32..);
+                self.adopt(node, self.nodes.height, &separators[run], children);
+            });
+            for (parent, &start) in starts.iter().enumerate() {
+                separators[parent] = separators[start];
+            }
+            separators.truncate(starts.len());
+            first = first_parent;
+            self.nodes.height += 1;
+        }
+        self.adopt(self.nodes.root, self.nodes.height, separators, first..);
+    }
+}
