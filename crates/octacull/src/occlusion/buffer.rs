@@ -9,6 +9,7 @@ use super::clip::Entrance;
 use super::footprint::Projector;
 use super::projection::Projection;
 use super::queue::Queue;
+use super::raster::{Lists, Painter};
 use super::transform;
 use crate::kernel::Backend;
 use crate::{Aabb, Occluder, OcclusionError, Octree, SimdError, SimdLevel, Verdict, View};
@@ -39,6 +40,7 @@ pub struct OcclusionBuffer {
     size: [u32; 2],
     pub(super) canvas: Canvas,
     pub(super) frame: Option<Frame>,
+    lists: Lists,
     pub(super) queue: Queue,
 }
 
@@ -69,6 +71,7 @@ impl OcclusionBuffer {
             size,
             canvas: Canvas::new(size),
             frame: None,
+            lists: Lists::default(),
             queue: Queue::default(),
         })
     }
@@ -117,9 +120,12 @@ impl OcclusionBuffer {
         let Some(frame) = &self.frame else { return };
         let placed = (occluder.transform.as_ref()).map(|matrix| frame.projection.through(matrix));
         let projection = placed.as_ref().unwrap_or(&frame.projection);
-        let (entrance, canvas) = (&frame.entrance, &mut self.canvas);
+        let painter = &mut Painter {
+            canvas: &mut self.canvas,
+            lists: &mut self.lists,
+        };
         dispatch!(self.backend.token(), simd => {
-            transform::draw(simd, occluder, projection, entrance, canvas);
+            transform::draw(simd, occluder, projection, &frame.entrance, painter);
         });
     }
 
@@ -130,7 +136,7 @@ impl OcclusionBuffer {
         self.frame.as_ref().is_some_and(|frame| {
             dispatch!(self.backend.token(), simd => {
                 let footprint = frame.projector.objects(simd, [aabb; 8]).get(0);
-                self.canvas.covers(simd, footprint)
+                self.canvas.uncovered(simd, footprint).is_none()
             })
         })
     }

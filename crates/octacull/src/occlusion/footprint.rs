@@ -30,6 +30,14 @@ pub(super) struct Footprint {
     pub(super) nearness: f32,
 }
 
+impl Footprint {
+    #[inline(always)]
+    pub(super) fn pixels(self) -> u32 {
+        let side = |[first, last]: [u16; 2]| u32::from(last - first) + 1;
+        side(self.columns) * side(self.rows)
+    }
+}
+
 const OBJECT_MARGINS: f32 = 1.0;
 
 /// Enough for a node's footprint to take in that of any object below it, however the two are rounded.

@@ -3,7 +3,7 @@
 //! ```text
 //! occluder -> transform -> clip -> setup -> raster -> canvas
 //!                                                       ^
-//! tree -> walk -> footprint ---------- covers? ---------+
+//! tree -> walk -> footprint ---------- uncovered? ------+
 //! ```
 //!
 //! Depth is kept as **nearness**, which is linear across the screen and grows toward the viewer:
@@ -11,6 +11,7 @@
 //! rows run downward. Vectors have one width on every level, and nothing is fused or approximated, so
 //! all levels give the same bits.
 
+mod block;
 mod buffer;
 mod canvas;
 mod clip;

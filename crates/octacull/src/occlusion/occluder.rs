@@ -16,6 +16,7 @@ pub struct Occluder<'a> {
     pub(super) transform: Option<[f32; 16]>,
     pub(super) is_two_sided: bool,
     pub(super) is_clockwise: bool,
+    pub(super) least_pixels: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +96,17 @@ impl<'a> Occluder<'a> {
         }
     }
 
+    /// Has [`Culler::cull_occluding`](crate::Culler::cull_occluding) leave it out while the rectangle
+    /// around its object holds fewer pixels than this. Far detail costs much and hides little.
+    #[inline]
+    #[must_use]
+    pub fn least_pixels(self, least_pixels: u32) -> Self {
+        Self {
+            least_pixels,
+            ..self
+        }
+    }
+
     #[inline]
     fn new(shape: Shape<'a>) -> Self {
         Self {
@@ -102,6 +114,7 @@ impl<'a> Occluder<'a> {
             transform: None,
             is_two_sided: false,
             is_clockwise: false,
+            least_pixels: 0,
         }
     }
 }

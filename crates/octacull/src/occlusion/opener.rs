@@ -12,25 +12,27 @@ use crate::{Aabb, Octree, Stats, View};
 
 /// A part of the tree, with the view's tests that are undecided for it.
 #[derive(Clone, Copy, Debug)]
+#[repr(u32)]
 pub(super) enum Item {
     Node {
         index: u32,
-        height: u8,
+        height: u32,
         tests: Tests,
     },
     Page {
         link: PageLink,
         tests: Tests,
     },
-    Object(Place),
+    /// With the size of its whole footprint.
+    Object {
+        place: Place,
+        pixels: u32,
+    },
 }
 
-/// Where an object is stored.
+/// Where an object is stored, counting slots through all pages.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    page: u32,
-    slot: u32,
-}
+pub(super) struct Place(u32);
 
 /// A part that the view keeps and the canvas does not cover.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +71,7 @@ impl<'a> Opener<'a> {
         let layout = self.layout;
         Item::Node {
             index: layout.root,
-            height: layout.height as u8,
+            height: layout.height,
             tests: dispatch!(self.backend.token(), simd => Sieve::new(simd, layout, self.view).all_tests()),
         }
     }
@@ -89,13 +91,14 @@ impl<'a> Opener<'a> {
     }
 
     #[inline]
-    pub(super) fn object(&self, Place { page, slot }: Place) -> (u32, &'a Aabb) {
-        let (page, slot) = (self.layout.pages.get(page), slot as usize % PAGE_SLOTS);
+    pub(super) fn object(&self, Place(at): Place) -> (u32, &'a Aabb) {
+        let page = self.layout.pages.get(at / PAGE_SLOTS as u32);
+        let slot = at as usize % PAGE_SLOTS;
         (page.ids[slot], &page.boxes[slot])
     }
 
-    pub(super) fn is_covered(&self, footprint: Footprint, canvas: &Canvas) -> bool {
-        dispatch!(self.backend.token(), simd => canvas.covers(simd, footprint))
+    pub(super) fn uncovered(&self, footprint: Footprint, canvas: &Canvas) -> Option<Footprint> {
+        dispatch!(self.backend.token(), simd => canvas.uncovered(simd, footprint))
     }
 
     /// Reports the parts of an item that may be seen, and returns the work done.
@@ -118,7 +121,7 @@ impl<'a> Opener<'a> {
                     self.open_page(simd, link, tests, canvas, report)
                 });
             }
-            Item::Object(_) => {}
+            Item::Object { .. } => {}
         }
         work
     }
@@ -128,7 +131,7 @@ impl<'a> Opener<'a> {
         &self,
         simd: S,
         index: u32,
-        height: u8,
+        height: u32,
         tests: Tests,
         canvas: &Canvas,
         report: Report<'_>,
@@ -137,10 +140,9 @@ impl<'a> Opener<'a> {
         let (kept, tests) = Sieve::new(simd, self.layout, self.view).children(index, tests);
         let footprints = self.projector.children(simd, node);
         for lane in bits(kept.to_bitmask()) {
-            let footprint = footprints.get(lane);
-            if canvas.covers(simd, footprint) {
+            let Some(footprint) = canvas.uncovered(simd, footprints.get(lane)) else {
                 continue;
-            }
+            };
             let (index, tests) = (node.links[lane], Tests(tests[lane]));
             let item = if height > 1 {
                 prefetch_lines(&self.layout.nodes[index as usize]);
@@ -184,10 +186,13 @@ impl<'a> Opener<'a> {
             }
             let footprints = self.projector.objects(simd, batch.map(|slot| &boxes[slot]));
             for (lane, &slot) in batch.iter().enumerate().take(count - first) {
-                let (footprint, slot) = (footprints.get(lane), slot as u32);
-                if !canvas.covers(simd, footprint) {
+                let (whole, slot) = (footprints.get(lane), slot as u32);
+                if let Some(footprint) = canvas.uncovered(simd, whole) {
                     report(&Found {
-                        item: Item::Object(Place { page, slot }),
+                        item: Item::Object {
+                            place: Place(page * PAGE_SLOTS as u32 + slot),
+                            pixels: whole.pixels(),
+                        },
                         footprint,
                         distance: footprints.distance[lane],
                     });

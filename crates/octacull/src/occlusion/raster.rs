@@ -1,27 +1,37 @@
-//! Filling a triangle, a block at a time.
+//! Filling triangles.
 //!
-//! Coverage comes from where each row enters and leaves the triangle, as in Hasselgren, Andersson and
-//! Akenine-Möller, "Masked Software Occlusion Culling", 2016. Here byte shuffles turn those spans into
-//! the tiles' masks, since several levels have no shift by lane.
+//! How many blocks a triangle crosses in each band is anybody's guess, and a wrong guess costs more
+//! than a block. So triangles are first cut into strips, one flat loop paints all their blocks,
+//! and another writes the tiles that spilled.
+
+use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u8x32, u16x16, u32x8};
+use fearless_simd::{f32x8, u16x16, u32x4, u32x8};
 
-use super::canvas::{BLOCK_HEIGHT, BLOCK_WIDTH, Canvas, TILE_LEFTS, TILE_TOPS};
+use super::block::{self, BLOCK_HEIGHT, BLOCK_WIDTH, Spill, TILE_LEFTS, TILE_TOPS};
+use super::canvas::Canvas;
 
-/// An edge: `x = slope * y + at_top`.
+/// Strips are painted once there are this many, while they are still in the first-level cache.
+const ENOUGH_STRIPS: usize = 64;
+
+/// Adding this rounds a float to a whole number, and leaves that in its low bits.
+const INTEGERS: f32 = (1 << 23) as f32;
+
+/// An edge: `x = slope * y + at_top`, with half a pixel added, so that the nearest whole number is the
+/// first pixel to its right.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Line {
     pub(super) slope: f32,
     pub(super) at_top: f32,
 }
 
-/// A triangle on the screen. It holds the pixel centres on its left and top edges, and not the others.
+/// A triangle on the screen.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Triangle {
-    /// The pixels that it may touch, as ranges of whole numbers within the canvas.
-    pub(super) columns: [f32; 2],
-    pub(super) rows: [f32; 2],
+    /// The pixels that it may touch: ranges within the canvas that are not empty.
+    pub(super) columns: [u32; 2],
+    pub(super) rows: [u32; 2],
     /// The edges on each side. Where there is only one, it is given twice.
     pub(super) lefts: [Line; 2],
     pub(super) rights: [Line; 2],
@@ -32,78 +42,139 @@ pub(super) struct Triangle {
     pub(super) furthest: f32,
 }
 
-#[inline(always)]
-pub(super) fn fill<S: Simd>(simd: S, triangle: &Triangle, canvas: &mut Canvas) {
-    let [top, bottom] = triangle.rows;
-    let [along_x, along_y] = triangle.slopes;
-    let tile_lefts = f32x8::load_array(simd, TILE_LEFTS.map(|x| x as f32));
-    let tile_tops = f32x8::load_array(simd, TILE_TOPS.map(|y| y as f32));
-    let in_first_block = tile_lefts * along_x + tile_tops * along_y + triangle.at_origin;
+/// A triangle's part of one band.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
+struct Strip {
+    /// As [`block::masks`] takes them, but from the canvas's left.
+    spans: [u32; 8],
+    /// The plane's nearness in each tile of the band's first block.
+    nearness: [f32; 8],
+    along_x: f32,
+    furthest: f32,
+    /// The index of the band's first block, and the range of columns. If that is empty, so are the spans.
+    band: u32,
+    columns: [u32; 2],
+}
 
-    for band in top as u32 / BLOCK_HEIGHT..(bottom as u32).div_ceil(BLOCK_HEIGHT) {
-        let y = (band * BLOCK_HEIGHT) as f32;
-        let (left, right) = spans(triangle, f32x8::from_fn(simd, |row| row as f32) + y);
-        let is_empty = left.simd_ge(right);
-        let left = is_empty.select(i32x8::splat(simd, u16::MAX.into()), left);
-        let right = is_empty.select(i32x8::splat(simd, 0), right);
-        let first = left.reduce_min() as u32 / BLOCK_WIDTH;
-        let end = (right.reduce_max() as u32).div_ceil(BLOCK_WIDTH);
-        if first >= end {
-            continue;
-        }
+/// The work that waits between the stages. There is none between two draws.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lists {
+    strips: Vec<Strip>,
+    spills: Box<[Spill; 32]>,
+}
 
-        let ends: u16x16<S> = (left | (right << 16)).bitcast();
-        let mut ends = ends.saturating_sub((first * BLOCK_WIDTH) as u16);
-        let in_band = in_first_block + along_y * y;
-        // Counted in floats, and multiplied anew: steps that are added up would drift.
-        let mut x = f32x8::splat(simd, (first * BLOCK_WIDTH) as f32);
-        for (block, pixels) in canvas.band_mut(band, first..end) {
-            let nearness = (in_band + x * along_x).max(triangle.furthest);
-            block.paint(pixels, coverage(ends), nearness);
-            ends = ends.saturating_sub(BLOCK_WIDTH as u16);
-            x += BLOCK_WIDTH as f32;
+/// A canvas, and what is yet to be painted on it.
+pub(super) struct Painter<'a> {
+    pub(super) canvas: &'a mut Canvas,
+    pub(super) lists: &'a mut Lists,
+}
+
+impl Painter<'_> {
+    #[inline(always)]
+    pub(super) fn add<S: Simd>(&mut self, simd: S, triangle: &Triangle) {
+        let Triangle {
+            columns: [_, right],
+            rows: [top, bottom],
+            slopes: [along_x, along_y],
+            furthest,
+            ..
+        } = *triangle;
+        let tile_lefts = f32x8::load_array(simd, TILE_LEFTS.map(|x| x as f32));
+        let tile_tops = f32x8::load_array(simd, TILE_TOPS.map(|y| y as f32));
+        let in_first_block = tile_lefts * along_x + tile_tops * along_y + triangle.at_origin;
+
+        let bands = top / BLOCK_HEIGHT..(bottom - 1) / BLOCK_HEIGHT + 1;
+        let mut y = f32x8::splat(simd, (bands.start * BLOCK_HEIGHT) as f32);
+        let canvas = &*self.canvas;
+        for band in bands {
+            let rows = y + f32x8::from_fn(simd, |row| row as f32);
+            let [starts, ends] = spans(triangle, rows);
+            let is_used =
+                starts.simd_lt(ends) & rows.simd_ge(top as f32) & rows.simd_lt(bottom as f32);
+            let spans = (starts.to_bits() & 0xffff) | (ends.to_bits() << 16);
+            // An empty span is backward, and so widens no strip.
+            let spans = is_used.select(spans, u32x8::splat(simd, right - 1));
+            let [start, end] = extent(spans);
+            let first = start / BLOCK_WIDTH;
+            self.lists.strips.push(Strip {
+                spans: spans.to_array(),
+                nearness: (in_first_block + y * along_y).to_array(),
+                along_x,
+                furthest,
+                band: canvas.index(band, 0),
+                columns: [first, end.div_ceil(BLOCK_WIDTH)],
+            });
+            y += BLOCK_HEIGHT as f32;
         }
+        if self.lists.strips.len() >= ENOUGH_STRIPS {
+            self.flush(simd);
+        }
+    }
+
+    /// Not inlined, so that one copy serves all callers.
+    #[inline(never)]
+    pub(super) fn flush<S: Simd>(&mut self, simd: S) {
+        simd.vectorize(
+            #[inline(always)]
+            || paint(simd, self.lists, self.canvas),
+        );
     }
 }
 
-/// For each row, the first pixel within the triangle and the first after it.
 #[inline(always)]
-fn spans<S: Simd>(triangle: &Triangle, y: f32x8<S>) -> (i32x8<S>, i32x8<S>) {
-    let Triangle {
-        columns: [first, end],
-        rows: [top, bottom],
-        lefts: [a, b],
-        rights: [c, d],
-        ..
-    } = *triangle;
+fn paint<S: Simd>(simd: S, lists: &mut Lists, canvas: &mut Canvas) {
+    let (floors, layers, pixels) = canvas.parts_mut();
+    let (mut number, mut step) = (0, 0);
+    while number < lists.strips.len() {
+        let mut spilled = 0;
+        while let (Some(strip), Some(spill)) =
+            (lists.strips.get(number), lists.spills.get_mut(spilled))
+        {
+            let column = strip.columns[0] + step;
+            let x = column * BLOCK_WIDTH;
+            let covered = block::masks(block::seen_from(u32x8::load_array(simd, strip.spans), x));
+            let nearness = f32x8::load_array(simd, strip.nearness) + strip.along_x * x as f32;
+            let nearness = nearness.max(strip.furthest);
+            let at = strip.band + column;
+            *spill = layers[at as usize].paint(&mut floors[at as usize], at, covered, nearness);
+            spilled += usize::from(spill.tiles != 0);
+
+            let is_last = column + 1 >= strip.columns[1];
+            number += usize::from(is_last);
+            step = select_unpredictable(is_last, 0, step + 1);
+        }
+
+        let (spills, mut next, mut done) = (&lists.spills[..spilled], 0, 0);
+        while let Some(spill) = spills.get(next) {
+            let left = spill.tiles & !done;
+            pixels[spill.block as usize].spill(simd, spill, left.trailing_zeros() as usize);
+            let is_last = left & (left - 1) == 0;
+            next += usize::from(is_last);
+            done = select_unpredictable(is_last, 0, left ^ (left - 1));
+        }
+    }
+    lists.strips.clear();
+}
+
+/// For each row, the first pixel within the triangle and the first after it, plus [`INTEGERS`].
+#[inline(always)]
+fn spans<S: Simd>(triangle: &Triangle, y: f32x8<S>) -> [f32x8<S>; 2] {
+    let ([a, b], [c, d]) = (triangle.lefts, triangle.rights);
+    let [first, end] = triangle.columns.map(|x| x as f32);
     let left = (y * a.slope + a.at_top).max(y * b.slope + b.at_top);
     let right = (y * c.slope + c.at_top).min(y * d.slope + d.at_top);
-    let right = (y.simd_ge(top) & y.simd_lt(bottom)).select(right, f32x8::splat(y.simd, 0.0));
-    (
-        left.max(first).min(end).ceil().to_int(),
-        right.max(first).min(end).ceil().to_int(),
-    )
+    [left.max(first) + INTEGERS, right.min(end) + INTEGERS]
 }
 
-/// Each tile's mask, from each row's two ends, which are counted from the block's left.
+/// The least start and the greatest end. With the ends' bits turned over, one minimum finds both.
 #[inline(always)]
-fn coverage<S: Simd>(ends: u16x16<S>) -> u32x8<S> {
-    /// Where in memory each byte of a `u32` lies, from the least significant up.
-    const PLACES: [u8; 4] = u32::from_ne_bytes([0, 1, 2, 3]).to_le_bytes();
-
-    let ends = ends.min(BLOCK_WIDTH as u16).bitcast();
-    (before(ends, PLACES[2]) & !before(ends, PLACES[0])).bitcast()
-}
-
-/// The pixels of each tile that lie before one end of their row. `byte` says which end.
-#[inline(always)]
-fn before<S: Simd>(ends: u8x32<S>, byte: u8) -> u8x32<S> {
-    const EACH_BYTE: u32 = 0x0101_0101;
-    let simd = ends.simd;
-    let rows = u32x8::splat(simd, 0x0c08_0400 + u32::from(byte) * EACH_BYTE);
-    let lefts = u32x8::load_array(simd, TILE_LEFTS.map(|x| x * EACH_BYTE));
-    let low_bits = u8x32::from_fn(simd, |count| ((1_u32 << (count % 16)) - 1) as u8);
-
-    let ends = ends.swizzle_dyn_within_blocks(rows.bitcast::<u8x32<S>>());
-    low_bits.swizzle_dyn_within_blocks(ends.saturating_sub(lefts.bitcast::<u8x32<S>>()).min(8))
+fn extent<S: Simd>(spans: u32x8<S>) -> [u32; 2] {
+    const ENDS: u32 = 0xffff_0000;
+    let (low, high) = (spans ^ ENDS).bitcast::<u16x16<S>>().split();
+    let least = low.min(high);
+    let least = least.min(least.rotate_elements_left::<4>());
+    let least = least.min(least.rotate_elements_left::<2>());
+    let both = least.bitcast::<u32x4<S>>()[0] ^ ENDS;
+    [both & 0xffff, both >> 16]
 }

@@ -1,11 +1,11 @@
 //! From triangles in clip space to the edges and planes that the rasteriser steps along.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f64x4, mask64x4};
+use fearless_simd::{f32x8, f64x4, i32x8, mask64x4};
 
-use super::canvas::{Canvas, TILE_HEIGHT, TILE_WIDTH};
+use super::block::{TILE_HEIGHT, TILE_WIDTH};
 use super::projection::Lens;
-use super::raster::{self, Line, Triangle};
+use super::raster::{Line, Painter, Triangle};
 
 pub(super) const BATCH: usize = 4;
 
@@ -35,18 +35,25 @@ pub(super) fn draw<S: Simd>(
     lanes: u64,
     sides: Sides,
     lens: &Lens,
-    canvas: &mut Canvas,
+    painter: &mut Painter<'_>,
 ) {
     // One copy serves whole and clipped triangles.
     #[inline(never)]
-    fn apart<S: Simd>(simd: S, b: &Batch<S>, lanes: u64, sides: Sides, l: &Lens, c: &mut Canvas) {
+    fn apart<S: Simd>(
+        simd: S,
+        b: &Batch<S>,
+        lanes: u64,
+        sides: Sides,
+        l: &Lens,
+        c: &mut Painter<'_>,
+    ) {
         simd.vectorize(
             #[inline(always)]
             || draw_lanes(simd, b, lanes, sides, l, c),
         );
     }
     if lanes != 0 {
-        apart(simd, batch, lanes, sides, lens, canvas);
+        apart(simd, batch, lanes, sides, lens, painter);
     }
 }
 
@@ -91,7 +98,7 @@ fn draw_lanes<S: Simd>(
     lanes: u64,
     sides: Sides,
     lens: &Lens,
-    canvas: &mut Canvas,
+    painter: &mut Painter<'_>,
 ) {
     let a = Corner::project(batch[0], lens);
     let b = Corner::project(batch[1], lens);
@@ -104,7 +111,7 @@ fn draw_lanes<S: Simd>(
         Sides::Both => area.abs(),
     };
 
-    let [padded_width, padded_height] = canvas.padded_size();
+    let [padded_width, padded_height] = painter.canvas.padded_size();
     let (width, [left, right]) = span([a.x, b.x, c.x], padded_width);
     let (height, [top, bottom]) = span([a.y, b.y, c.y], padded_height);
     let length = width.max(height);
@@ -147,9 +154,9 @@ fn draw_lanes<S: Simd>(
         [edges[0].is_right, edges[1].is_right, edges[2].is_right],
     );
 
+    let columns: i32x8<S> = left.narrow(right).to_int();
+    let rows: i32x8<S> = top.narrow(bottom).to_int();
     let pairs = [
-        left.narrow(right),
-        top.narrow(bottom),
         along_x.narrow(along_y),
         at_origin.narrow(furthest),
         lefts[0],
@@ -159,20 +166,21 @@ fn draw_lanes<S: Simd>(
     ];
     for lane in super::bits(lanes) {
         let pair = |at: usize| [pairs[at][lane % BATCH], pairs[at][lane % BATCH + BATCH]];
+        let range = |ends: i32x8<S>| [lane % BATCH, lane % BATCH + BATCH].map(|at| ends[at] as u32);
         let line = |at: usize| Line {
             slope: pair(at)[0],
             at_top: pair(at)[1],
         };
         let triangle = Triangle {
-            columns: pair(0),
-            rows: pair(1),
-            slopes: pair(2),
-            at_origin: pair(3)[0],
-            furthest: pair(3)[1],
-            lefts: [line(4), line(5)],
-            rights: [line(6), line(7)],
+            columns: range(columns),
+            rows: range(rows),
+            slopes: pair(0),
+            at_origin: pair(1)[0],
+            furthest: pair(1)[1],
+            lefts: [line(2), line(3)],
+            rights: [line(4), line(5)],
         };
-        raster::fill(simd, &triangle, canvas);
+        painter.add(simd, &triangle);
     }
 }
 
@@ -198,7 +206,7 @@ impl<S: Simd> Edge<S> {
         let rise = to.y - from.y;
         let per_rise = f64x4::splat(rise.simd, 1.0) / rise;
         let slope = (to.x - from.x) * per_rise;
-        let at_top = (from.x * to.y - to.x * from.y) * per_rise;
+        let at_top = (from.x * to.y - to.x * from.y) * per_rise + 0.5;
         Self {
             line: slope.narrow(at_top),
             is_left: (rise * turn).simd_lt(-FLATTEST),

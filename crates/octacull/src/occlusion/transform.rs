@@ -7,10 +7,10 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use glam::{DVec3, DVec4, Vec3};
 
-use super::canvas::Canvas;
 use super::clip::{self, Entrance};
 use super::occluder::{FrontSides, Occluder, Shape, Triangles};
 use super::projection::{LIMIT, Lens, Projection};
+use super::raster::Painter;
 use super::setup::{self, BATCH, Batch, Sides};
 
 /// A triangle is drawn only where the screen spans at least this share of its coordinates, so that
@@ -24,7 +24,7 @@ pub(super) fn draw<S: Simd>(
     occluder: &Occluder<'_>,
     projection: &Projection,
     entrance: &Entrance,
-    canvas: &mut Canvas,
+    painter: &mut Painter<'_>,
 ) {
     let front_sides;
     let (triangles, sides) = match occluder.shape {
@@ -51,7 +51,8 @@ pub(super) fn draw<S: Simd>(
             (front_sides.triangles(), Sides::Both)
         }
     };
-    draw_triangles(simd, triangles, sides, projection, entrance, canvas);
+    draw_triangles(simd, triangles, sides, projection, entrance, painter);
+    painter.flush(simd);
 }
 
 #[inline(always)]
@@ -61,7 +62,7 @@ fn draw_triangles<S: Simd>(
     sides: Sides,
     projection: &Projection,
     entrance: &Entrance,
-    canvas: &mut Canvas,
+    painter: &mut Painter<'_>,
 ) {
     let lens = &projection.lens;
     for indices in indices.chunks(BATCH) {
@@ -108,20 +109,26 @@ fn draw_triangles<S: Simd>(
             sound & whole.to_bitmask(),
             sides,
             lens,
-            canvas,
+            painter,
         );
         for lane in super::bits(sound & partly.to_bitmask()) {
             let triangle = batch.map(|corner| DVec3::from(corner.map(|clip| clip[lane])));
             if !clip::is_off_screen(&triangle, lens) {
                 let polygon = entrance.clip(triangle, least[lane]);
-                draw_fan(simd, polygon.corners(), sides, lens, canvas);
+                draw_fan(simd, polygon.corners(), sides, lens, painter);
             }
         }
     }
 }
 
 #[inline(always)]
-fn draw_fan<S: Simd>(simd: S, corners: &[DVec3], sides: Sides, lens: &Lens, canvas: &mut Canvas) {
+fn draw_fan<S: Simd>(
+    simd: S,
+    corners: &[DVec3],
+    sides: Sides,
+    lens: &Lens,
+    painter: &mut Painter<'_>,
+) {
     for first in (2..corners.len()).step_by(BATCH) {
         let count = BATCH.min(corners.len() - first);
         let mut batch: Batch<S> = [[f64x4::splat(simd, 0.0); 3]; 3];
@@ -131,6 +138,6 @@ fn draw_fan<S: Simd>(simd: S, corners: &[DVec3], sides: Sides, lens: &Lens, canv
                 [clip[0][lane], clip[1][lane], clip[2][lane]] = corners[corner].to_array();
             }
         }
-        setup::draw(simd, &batch, (1 << count) - 1, sides, lens, canvas);
+        setup::draw(simd, &batch, (1 << count) - 1, sides, lens, painter);
     }
 }

@@ -43,11 +43,7 @@ impl Culler {
         };
         let (backend, visible) = self.begin();
         let opener = Opener::new(backend, tree, view, frame.projector);
-        nearest_first(&opener, buffer, visible, &mut |id, buffer| {
-            if let Some(occluder) = occluder(id) {
-                buffer.draw(&occluder);
-            }
-        });
+        nearest_first(&opener, buffer, visible, &mut occluder);
         finish(&opener, buffer, visible)
     }
 }
@@ -56,7 +52,7 @@ fn depth_first(opener: &Opener<'_>, item: Item, canvas: &Canvas, visible: &mut V
     // Gathered first, so that each has been fetched by the time that it is opened.
     let (mut children, mut len) = ([item; 8], 0);
     let work = opener.open(item, canvas, &mut |found| match found.item {
-        Item::Object(place) => keep(opener, place, visible),
+        Item::Object { place, .. } => keep(opener, place, visible),
         child => {
             children[len] = child;
             len += 1;
@@ -68,14 +64,18 @@ fn depth_first(opener: &Opener<'_>, item: Item, canvas: &Canvas, visible: &mut V
     }
 }
 
-fn nearest_first(
+fn nearest_first<'a>(
     opener: &Opener<'_>,
     buffer: &mut OcclusionBuffer,
     visible: &mut Visible,
-    draw: &mut dyn FnMut(u32, &mut OcclusionBuffer),
+    occluder: &mut dyn FnMut(u32) -> Option<Occluder<'a>>,
 ) {
+    let mut draw = |id, pixels, buffer: &mut OcclusionBuffer| match &occluder(id) {
+        Some(occluder) if occluder.least_pixels <= pixels => buffer.draw(occluder),
+        _ => {}
+    };
     for (id, _) in opener.unbounded() {
-        draw(*id, buffer);
+        draw(*id, u32::MAX, buffer);
     }
     let mut queue = mem::take(&mut buffer.queue);
     queue.clear(opener.least_distance());
@@ -83,19 +83,19 @@ fn nearest_first(
     visible.stats += opener.open(opener.root(), &buffer.canvas, &mut push);
 
     while let Some((item, footprint)) = queue.pop() {
-        if opener.is_covered(footprint, &buffer.canvas) {
+        let Some(footprint) = opener.uncovered(footprint, &buffer.canvas) else {
             continue;
-        }
-        if let Item::Object(place) = item {
+        };
+        if let Item::Object { place, pixels } = item {
             queue.survivors.push((place, footprint));
-            draw(opener.object(place).0, buffer);
+            draw(opener.object(place).0, pixels, buffer);
         } else {
             visible.stats += opener.open(item, &buffer.canvas, &mut |found| queue.push(found));
         }
     }
     // A box that starts nearer than another may still lie behind it.
     for &(place, footprint) in &queue.survivors {
-        if !opener.is_covered(footprint, &buffer.canvas) {
+        if opener.uncovered(footprint, &buffer.canvas).is_some() {
             keep(opener, place, visible);
         }
     }
