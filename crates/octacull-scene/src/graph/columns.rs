@@ -1,5 +1,6 @@
 //! The objects, a column for each use, so that no pass reads what it does not need.
 
+use std::collections::TryReserveError;
 use std::mem;
 use std::ops::Range;
 
@@ -65,11 +66,11 @@ impl Columns {
         self.len
     }
 
-    pub(super) fn reserve(&mut self, more: usize) {
-        self.shapes.reserve(more);
-        self.details.reserve(more);
-        self.state_numbers.reserve(more);
-        self.occluders.reserve(more);
+    pub(super) fn reserve(&mut self, more: usize) -> Result<(), TryReserveError> {
+        self.shapes.try_reserve(more)?;
+        self.details.try_reserve(more)?;
+        self.state_numbers.try_reserve(more)?;
+        self.occluders.try_reserve(more)
     }
 
     #[inline]

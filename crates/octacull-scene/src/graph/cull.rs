@@ -117,7 +117,7 @@ impl<'a> FoundObjects<'a> {
 
     /// Has no branch on a flag, which nothing could predict.
     pub(super) fn without(self, excluded: &IndexSet) -> Self {
-        if !excluded.is_empty() {
+        if !excluded.is_untouched() {
             let mut kept = 0;
             for at in 0..self.indexes.len() {
                 let index = self.indexes[at];

@@ -65,4 +65,7 @@ pub enum GraphError {
     /// There would be more than 2<sup>28</sup> objects.
     #[error("more than {MAX_SLOTS} objects")]
     TooManyObjects,
+    /// There is not the memory for the room that was asked for.
+    #[error("not enough memory to reserve so many nodes and objects")]
+    OutOfMemory,
 }

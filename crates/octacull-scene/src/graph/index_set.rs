@@ -6,9 +6,8 @@ use std::iter;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct IndexSet {
     words: Vec<u64>,
-    /// Set where a word has been written to since the set was last cleared.
+    /// Set where a word has had a bit set since the set was last cleared.
     touched: Vec<u64>,
-    len: usize,
 }
 
 impl IndexSet {
@@ -20,14 +19,9 @@ impl IndexSet {
         }
     }
 
-    #[inline]
-    pub(crate) fn len(&self) -> usize {
-        self.len
-    }
-
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.len == 0
+    /// Whether nothing has been inserted since the set was last cleared.
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.touched.iter().fold(0, |all, bits| all | bits) == 0
     }
 
     #[inline]
@@ -36,26 +30,18 @@ impl IndexSet {
         self.words[word] & bit != 0
     }
 
-    /// Says whether the index is new.
     #[inline]
-    pub(crate) fn insert(&mut self, index: u32) -> bool {
-        let is_new = !self.contains(index);
+    pub(crate) fn insert(&mut self, index: u32) {
         let (word, bit) = split(index);
         self.words[word] |= bit;
         let (word, bit) = split(index / 64);
         self.touched[word] |= bit;
-        self.len += usize::from(is_new);
-        is_new
     }
 
-    /// Says whether the index was there.
     #[inline]
-    pub(crate) fn remove(&mut self, index: u32) -> bool {
-        let was_there = self.contains(index);
+    pub(crate) fn remove(&mut self, index: u32) {
         let (word, bit) = split(index);
         self.words[word] &= !bit;
-        self.len -= usize::from(was_there);
-        was_there
     }
 
     pub(crate) fn set(&mut self, index: u32, is_in: bool) {
@@ -68,19 +54,31 @@ impl IndexSet {
 
     /// Replaces the contents of `ascending` with the set's.
     pub(crate) fn list(&self, ascending: &mut Vec<u32>) {
+        self.list_shared_with(self, ascending);
+    }
+
+    /// The same, for those that are in another set too.
+    pub(crate) fn list_shared_with(&self, other: &Self, ascending: &mut Vec<u32>) {
+        /// Indexes are written so many at a time, right or wrong, so that few branches are guessed.
+        const STRIDE: usize = 8;
+
         ascending.clear();
-        ascending.reserve(self.len);
-        for word in set_bits(&self.touched) {
-            ascending.extend(ones(word * 64, self.words[word as usize]));
+        let touched = self.touched.iter().zip(&other.touched);
+        for word in set_bits(touched.map(|(ours, theirs)| ours & theirs)) {
+            let mut bits = self.words[word as usize] & other.words[word as usize];
+            let end = ascending.len() + bits.count_ones() as usize;
+            while bits != 0 {
+                ascending.extend_from_slice(&[(); STRIDE].map(|()| word * 64 + pop(&mut bits)));
+            }
+            ascending.truncate(end);
         }
     }
 
     pub(crate) fn clear(&mut self) {
-        for word in set_bits(&self.touched) {
+        for word in set_bits(self.touched.iter().copied()) {
             self.words[word as usize] = 0;
         }
         self.touched.fill(0);
-        self.len = 0;
     }
 }
 
@@ -89,20 +87,19 @@ fn split(index: u32) -> (usize, u64) {
     (index as usize / 64, 1 << (index % 64))
 }
 
-fn set_bits(words: &[u64]) -> impl Iterator<Item = u32> {
-    (0..)
-        .zip(words)
-        .flat_map(|(word, &bits)| ones(word * 64, bits))
+/// The places of the set bits in a row of words.
+fn set_bits(words: impl Iterator<Item = u64>) -> impl Iterator<Item = u32> {
+    (0..).zip(words).flat_map(|(word, mut bits)| {
+        iter::from_fn(move || (bits != 0).then(|| word * 64 + pop(&mut bits)))
+    })
 }
 
-/// The places of the set bits, counted from `first`.
+/// Clears the lowest set bit, and returns its place: 64 if there is none.
 #[inline]
-fn ones(first: u32, mut bits: u64) -> impl Iterator<Item = u32> {
-    iter::from_fn(move || {
-        let place = (bits != 0).then(|| first + bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        place
-    })
+fn pop(bits: &mut u64) -> u32 {
+    let place = bits.trailing_zeros();
+    *bits &= bits.wrapping_sub(1);
+    place
 }
 
 #[cfg(test)]
@@ -120,17 +117,20 @@ mod tests {
             let mut twin = BTreeSet::new();
             for _ in 0..2000 {
                 let index = random.u32(..bound);
+                assert_eq!(set.contains(index), twin.contains(&index));
                 if random.u8(..3) == 0 {
-                    assert_eq!(set.remove(index), twin.remove(&index));
+                    set.remove(index);
+                    twin.remove(&index);
                 } else {
-                    assert_eq!(set.insert(index), twin.insert(index));
+                    set.insert(index);
+                    twin.insert(index);
                 }
-                assert_eq!(set.len(), twin.len());
             }
+            assert!(!set.is_untouched());
             set.list(&mut ascending);
             assert_eq!(ascending, Vec::from_iter(twin));
             set.clear();
-            assert!(set.is_empty());
+            assert!(set.is_untouched());
         }
     }
 }

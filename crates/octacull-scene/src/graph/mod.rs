@@ -2,6 +2,7 @@
 //!
 //! An edit writes one slot and sets a bit. An update visits the set bits in memory order.
 
+mod bounds;
 mod columns;
 mod cull;
 mod error;
@@ -13,6 +14,7 @@ mod nodes;
 mod object;
 mod objects;
 mod occlusion;
+mod propagate;
 mod search;
 mod snapshot;
 mod transform;
@@ -34,9 +36,6 @@ pub use object::Object;
 pub use occlusion::OccluderShape;
 pub use search::ObjectHit;
 pub use snapshot::Snapshot;
-
-/// How many items ahead a loop prefetches.
-pub(crate) const AHEAD: usize = 16;
 
 /// Nodes with parents and local transforms, and the [`Object`]s attached to them.
 ///
@@ -85,7 +84,7 @@ impl SceneGraph {
     /// Makes room for more nodes and objects, so that no frame has to copy the arrays to grow them.
     ///
     /// # Errors
-    /// There would be too many of either.
+    /// There would be too many of either, or there is not the memory.
     pub fn reserve(&mut self, nodes: usize, objects: usize) -> Result<(), GraphError> {
         if nodes > MAX_SLOTS - self.node_count() {
             return Err(GraphError::TooManyNodes);
@@ -93,9 +92,11 @@ impl SceneGraph {
         if objects > MAX_SLOTS - self.object_count() {
             return Err(GraphError::TooManyObjects);
         }
-        self.hierarchy.reserve(nodes);
-        self.objects.reserve(objects);
-        Ok(())
+        let reserved = self
+            .hierarchy
+            .reserve(nodes)
+            .and(self.objects.reserve(objects));
+        reserved.or(Err(GraphError::OutOfMemory))
     }
 
     /// Removes every node and object. Their handles go stale.

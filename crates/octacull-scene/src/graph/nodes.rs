@@ -1,8 +1,8 @@
 //! The calls that edit and read the hierarchy.
 
-use glam::Vec3;
+use glam::Vec3A;
 
-use super::transform::Local;
+use super::transform::{Translation, split};
 use super::{GraphError, NodeId, SceneGraph};
 
 impl SceneGraph {
@@ -17,9 +17,7 @@ impl SceneGraph {
         transform: [f32; 16],
     ) -> Result<NodeId, GraphError> {
         let parent = parent.into().map(|parent| self.hierarchy.index_of(parent));
-        let index = self
-            .hierarchy
-            .add(parent.transpose()?, Local::new(transform)?)?;
+        let index = self.hierarchy.add(parent.transpose()?, split(transform)?)?;
         Ok(self.hierarchy.id(index))
     }
 
@@ -64,7 +62,7 @@ impl SceneGraph {
     #[inline]
     pub fn set_transform(&mut self, node: NodeId, transform: [f32; 16]) -> Result<(), GraphError> {
         let index = self.hierarchy.index_of(node)?;
-        self.hierarchy.set_local(index, Local::new(transform)?);
+        self.hierarchy.set_local(index, split(transform)?);
         Ok(())
     }
 
@@ -78,8 +76,9 @@ impl SceneGraph {
         node: NodeId,
         translation: impl Into<[f32; 3]>,
     ) -> Result<(), GraphError> {
-        let local = self.local(node)?.with_translation(translation.into())?;
-        self.hierarchy.set_local(node.index, local);
+        let index = self.hierarchy.index_of(node)?;
+        let translation = Translation::new(translation.into().into())?;
+        self.hierarchy.set_translation(index, translation);
         Ok(())
     }
 
@@ -89,8 +88,8 @@ impl SceneGraph {
     /// The node is stale, or where it would end up is not finite.
     #[inline]
     pub fn translate(&mut self, node: NodeId, step: impl Into<[f32; 3]>) -> Result<(), GraphError> {
-        let from = Vec3::from(self.local(node)?.translation());
-        self.set_translation(node, from + Vec3::from(step.into()))
+        let from = self.hierarchy.nodes[self.hierarchy.index_of(node)? as usize].translation;
+        self.set_translation(node, from.get() + Vec3A::from(step.into()))
     }
 
     /// A node's local transform.
@@ -99,7 +98,8 @@ impl SceneGraph {
     /// The node is stale.
     #[inline]
     pub fn transform(&self, node: NodeId) -> Result<[f32; 16], GraphError> {
-        Ok(self.local(node)?.matrix().to_cols_array())
+        let index = self.hierarchy.index_of(node)?;
+        Ok(self.hierarchy.local(index).to_cols_array())
     }
 
     /// A node's parent, unless it is at the top.
@@ -145,10 +145,5 @@ impl SceneGraph {
     #[must_use]
     pub fn node_count(&self) -> usize {
         self.hierarchy.len()
-    }
-
-    #[inline]
-    fn local(&self, node: NodeId) -> Result<&Local, GraphError> {
-        Ok(&self.hierarchy.nodes[self.hierarchy.index_of(node)? as usize].local)
     }
 }

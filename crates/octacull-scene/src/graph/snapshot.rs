@@ -58,6 +58,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// By object index.
+    #[inline]
     pub(crate) fn state_numbers(self) -> &'a [StateNumber] {
         &self.0.objects.state_numbers
     }

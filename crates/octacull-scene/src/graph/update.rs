@@ -1,9 +1,10 @@
 //! From what has changed to world bounds, and from those to the octree.
 
 use glam::Mat4;
-use linear_octree::layout::{check_box, prefetch};
+use linear_octree::layout::prefetch;
 use octacull::{Aabb, IndexError, Octree};
 
+use super::bounds::world_bounds;
 use super::columns::Columns;
 use super::list::{self, Link};
 use super::object::{ALL_LAYERS, ANY_DISTANCE};
@@ -27,7 +28,7 @@ impl SceneGraph {
     /// # Errors
     /// Something has since been added or moved, or been given new bounds.
     pub fn snapshot(&self) -> Result<Snapshot<'_>, GraphError> {
-        if self.hierarchy.is_current() && self.objects.changed.is_empty() {
+        if self.hierarchy.is_current() && self.objects.changed.is_untouched() {
             Ok(Snapshot(self))
         } else {
             Err(GraphError::OutOfDate)
@@ -52,6 +53,7 @@ impl SceneGraph {
         let Columns {
             shapes, changed, ..
         } = &mut self.objects;
+        let any_changed = !changed.is_untouched();
         let fetch = |objects: Link| {
             if let Some(first) = objects.get() {
                 prefetch(&shapes[first as usize]);
@@ -61,12 +63,12 @@ impl SceneGraph {
             for index in list::iter(shapes, objects) {
                 let bounds = world_bounds(&shapes[index as usize].bounds, world);
                 self.placed.push((index, bounds));
-                if !changed.is_empty() {
+                if any_changed {
                     changed.remove(index);
                 }
             }
         };
-        self.hierarchy.update(&mut self.scratch, fetch, place);
+        self.hierarchy.propagate(&mut self.scratch, fetch, place);
     }
 
     fn place_changed_objects(&mut self) {
@@ -83,16 +85,17 @@ impl SceneGraph {
     /// Returns how many objects come before them.
     fn put_fresh_objects_last(&mut self) -> usize {
         let fresh = &self.objects.fresh;
-        if !fresh.is_empty() {
-            let mut moves = 0;
-            for at in 0..self.placed.len() {
-                if !fresh.contains(self.placed[at].0) {
-                    self.placed.swap(moves, at);
-                    moves += 1;
-                }
+        if fresh.is_untouched() {
+            return self.placed.len();
+        }
+        let mut moves = 0;
+        for at in 0..self.placed.len() {
+            if !fresh.contains(self.placed[at].0) {
+                self.placed.swap(moves, at);
+                moves += 1;
             }
         }
-        self.placed.len() - fresh.len()
+        moves
     }
 
     fn insert_fresh_objects(&mut self, first: usize) {
@@ -115,16 +118,6 @@ impl SceneGraph {
         }
         self.tree_peak = self.tree_peak.max(self.tree.len());
         self.objects.fresh.clear();
-    }
-}
-
-/// An object whose world transform has overflowed could be anywhere.
-#[inline]
-fn world_bounds(local: &Aabb, world: Mat4) -> Aabb {
-    let bounds = local.transformed(world.to_cols_array());
-    match check_box(0, &bounds) {
-        Ok(()) => bounds,
-        Err(_) => Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]),
     }
 }
 

@@ -10,9 +10,9 @@ mod table;
 use std::fmt;
 use std::ops::Range;
 
-use linear_octree::layout::{prefetch, prefetched};
+use linear_octree::Aabb;
 
-use crate::graph::{AHEAD, IndexSet};
+use crate::graph::IndexSet;
 use crate::{FoundObjects, GraphError, Snapshot};
 use depth::DepthKey;
 
@@ -33,10 +33,13 @@ pub struct RenderQueue {
     batches: Vec<(DrawState, Range<u32>)>,
     set: IndexSet,
     ascending: Vec<u32>,
+    /// The state of each of `ascending`.
+    numbers: Vec<StateNumber>,
     /// By state number: how many objects have it, then where the next one goes. Zero between calls.
     cursors: Vec<u32>,
     /// The states that the objects have, in order, and where each one's objects lie.
     runs: Vec<Run>,
+    boxes: Vec<Aabb>,
     keys: Vec<DepthKey>,
 }
 
@@ -76,8 +79,13 @@ impl RenderQueue {
         self.set.list(&mut self.ascending);
         self.set.clear();
 
-        self.count(scene);
-        self.deal(scene.state_numbers());
+        // Loads that miss the cache get loops of their own, where many can wait at once.
+        let number = |&index: &u32| scene.state_numbers()[index as usize];
+        self.numbers.clear();
+        self.numbers.extend(self.ascending.iter().map(number));
+
+        self.count(scene.states());
+        self.deal();
         self.batch(scene, viewpoint);
         Ok(())
     }
@@ -101,13 +109,10 @@ impl RenderQueue {
     }
 
     /// Gives each state in use its run, and points its cursor at the run's start.
-    fn count(&mut self, scene: Snapshot) {
-        let (numbers, states) = (scene.state_numbers(), scene.states());
+    fn count(&mut self, states: &StateTable) {
         self.cursors.resize(states.bound(), 0);
         self.runs.clear();
-        let fetch = |&index: &u32| prefetch(&numbers[index as usize]);
-        for &index in prefetched(self.ascending.iter(), 2 * AHEAD, fetch) {
-            let number = numbers[index as usize];
+        for &number in &self.numbers {
             let count = &mut self.cursors[number.index()];
             if *count == 0 {
                 self.runs.push(Run {
@@ -128,10 +133,10 @@ impl RenderQueue {
         }
     }
 
-    fn deal(&mut self, numbers: &[StateNumber]) {
+    fn deal(&mut self) {
         self.instances.resize(self.ascending.len(), 0);
-        for &index in &self.ascending {
-            let cursor = &mut self.cursors[numbers[index as usize].index()];
+        for (&index, number) in self.ascending.iter().zip(&self.numbers) {
+            let cursor = &mut self.cursors[number.index()];
             self.instances[*cursor as usize] = index;
             *cursor += 1;
         }
@@ -152,9 +157,11 @@ impl RenderQueue {
             }
 
             let instances = &mut self.instances[widen(&range)];
-            let key = |&index| DepthKey::new(viewpoint, &scene.bounds_at(index), index);
+            self.boxes.clear();
+            (self.boxes).extend(instances.iter().map(|&index| scene.bounds_at(index)));
+            let key = |(bounds, &index)| DepthKey::new(viewpoint, bounds, index);
             self.keys.clear();
-            self.keys.extend(instances.iter().map(key));
+            (self.keys).extend(self.boxes.iter().zip(&*instances).map(key));
             self.keys.sort_unstable();
             for (index, key) in instances.iter_mut().zip(&self.keys) {
                 *index = key.index();
