@@ -29,8 +29,8 @@ use crate::Octree;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     origin: [f32; 3],
-    /// Unit. In f32 it would no longer point where the caller's does.
-    direction: [f64; 3],
+    /// The reciprocals of the unit direction. In f32 it would no longer point where the caller's does.
+    rates: [f64; 3],
     length: f64,
     layers: Option<u32>,
 }
@@ -56,8 +56,9 @@ impl Ray {
         direction: impl Into<[f32; 3]>,
     ) -> Result<Self, QueryError> {
         let origin = finite("origin", origin.into())?;
-        let direction = finite("direction", direction.into())?;
-        let ray = Self::along(origin, direction.map(f64::from)).ok_or(QueryError::NoDirection)?;
+        let [x, y, z] = finite("direction", direction.into())?;
+        let ray =
+            Self::along(origin, [x.into(), y.into(), z.into()]).ok_or(QueryError::NoDirection)?;
         Ok(Self {
             length: f64::INFINITY,
             ..ray
@@ -75,10 +76,11 @@ impl Ray {
         end: impl Into<[f32; 3]>,
     ) -> Result<Self, QueryError> {
         let (start, end) = (finite("start", start.into())?, finite("end", end.into())?);
-        let offset = array::from_fn(|axis| f64::from(end[axis]) - f64::from(start[axis]));
+        let span = |axis: usize| f64::from(end[axis]) - f64::from(start[axis]);
+        let offset = [span(0), span(1), span(2)];
         Ok(Self::along(start, offset).unwrap_or(Self {
             origin: start,
-            direction: [1.0, 0.0, 0.0],
+            rates: [1.0, f64::INFINITY, f64::INFINITY],
             length: 0.0,
             layers: None,
         }))
@@ -113,7 +115,7 @@ impl Ray {
     #[inline]
     #[must_use]
     pub fn direction(&self) -> [f32; 3] {
-        self.direction.map(|x| x as f32)
+        self.rates.map(|rate| rate.recip() as f32)
     }
 
     /// How far it reaches, which may be infinity.
@@ -128,18 +130,17 @@ impl Ray {
     #[must_use]
     pub fn at(&self, distance: f32) -> [f32; 3] {
         array::from_fn(|axis| {
-            (f64::from(self.origin[axis]) + f64::from(distance) * self.direction[axis]) as f32
+            (f64::from(self.origin[axis]) + f64::from(distance) / self.rates[axis]) as f32
         })
     }
 
-    /// The segment that spans `offset`, unless that is zero. No square of an f32 leaves f64's range.
+    /// The segment that spans an offset, unless that is zero. No square of an f32 leaves f64's range.
     #[inline]
-    fn along(origin: [f32; 3], offset: [f64; 3]) -> Option<Self> {
-        let [x, y, z] = offset;
+    fn along(origin: [f32; 3], [x, y, z]: [f64; 3]) -> Option<Self> {
         let length = (x * x + y * y + z * z).sqrt();
         (length > 0.0).then(|| Self {
             origin,
-            direction: offset.map(|x| x / length),
+            rates: [length / x, length / y, length / z],
             length,
             layers: None,
         })
@@ -214,7 +215,7 @@ impl Octree {
         let Some(scope) = Scope::new(self, ray.layers) else {
             return ControlFlow::Continue(());
         };
-        let line = Line::new(ray.origin, ray.direction, ray.length);
+        let line = Line::new(ray.origin, ray.rates, ray.length);
         kernel::trace(&scope, &line, sink)
     }
 }

@@ -1,8 +1,9 @@
 //! Lists on the stack, so that a query needs neither the heap nor scratch of the caller's.
 
-use std::ops::{ControlFlow, Deref, DerefMut};
+use std::ops::{ControlFlow, Deref};
 
 use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8};
 
 /// Takes some of a search's finds, and says whether it should go on.
 pub(in crate::query) type Sink<'a, T> = &'a mut dyn FnMut(&[T]) -> ControlFlow<()>;
@@ -46,11 +47,7 @@ impl<T: Copy + Default, const N: usize> Batch<T, N> {
 impl<const N: usize> Batch<u32, N> {
     /// Appends the chosen lanes, in order. It needs room for all eight.
     #[inline(always)]
-    pub(super) fn push_lanes<S: Simd>(
-        &mut self,
-        lanes: fearless_simd::u32x8<S>,
-        chosen: fearless_simd::mask32x8<S>,
-    ) {
+    pub(super) fn push_lanes<S: Simd>(&mut self, lanes: u32x8<S>, chosen: mask32x8<S>) {
         let kept = chosen.to_bitmask().count_ones() as usize;
         lanes.compress(chosen).store_array(self.window(kept));
     }
@@ -62,13 +59,6 @@ impl<T, const N: usize> Deref for Batch<T, N> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         &self.items[..self.len]
-    }
-}
-
-impl<T, const N: usize> DerefMut for Batch<T, N> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.items[..self.len]
     }
 }
 

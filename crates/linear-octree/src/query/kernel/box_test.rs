@@ -1,12 +1,12 @@
 //! Whether a box touches nodes, sketches and other boxes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u8x64, u16x32, u32x8};
+use fearless_simd::{f32x8, mask32x8, u8x32, u8x64, u16x32, u32x8};
 
-use super::gather::{Shape, Verdicts};
+use super::shape::{Shape, Verdicts};
 use super::steps::{self, Limits, ROUNDING, ROWS};
 use crate::Aabb;
-use crate::layout::{Node, Page, Row, SKETCH_LANES, Sketch};
+use crate::layout::{Node, PAGE_SLOTS, Page, Row, SKETCH_LANES, Sketch};
 use crate::page::slots_of;
 
 impl Shape for Aabb {
@@ -71,27 +71,55 @@ impl Shape for Aabb {
 #[inline(always)]
 pub(super) fn near_box<S: Simd>(simd: S, page: Page<'_>, aabb: &Aabb) -> u64 {
     let limits = Limits::below(steps::depths(simd, aabb, page.frame) + ROUNDING);
-    within(simd, page.sketch, &limits)
-}
-
-/// The slots of a page, free ones included, that may touch the object in `slot`.
-#[inline(always)]
-pub(super) fn near_slot<S: Simd>(simd: S, sketch: &Sketch, slot: usize) -> u64 {
-    let mut limits = Limits([0; 8]);
-    for row in ROWS {
-        let opposite = sketch[ROWS[row as usize ^ 1]][slot % SKETCH_LANES].to_le_bytes();
-        limits.0[row as usize] = (256 - i32::from(opposite[slot / SKETCH_LANES])).min(255);
-    }
-    within(simd, sketch, &limits)
-}
-
-#[inline(always)]
-fn within<S: Simd>(simd: S, sketch: &Sketch, limits: &Limits) -> u64 {
     let mut over = u8x64::splat(simd, 0);
     for row in ROWS {
-        over |= limits.excess(row, bytes(simd, sketch, row));
+        over |= limits.excess(row, bytes(simd, page.sketch, row));
     }
     zero_slots(over)
+}
+
+/// A sketch, made ready to test its objects against one another. Two may touch if no two of their
+/// opposite insets sum to more than the frame's 256 steps.
+pub(super) struct Neighbours {
+    /// By row, half of the page, and slot.
+    insets: [[[u8; SKETCH_LANES]; 2]; 6],
+    /// By row and slot: what the opposite inset leaves.
+    limits: [[u8; PAGE_SLOTS]; 6],
+}
+
+impl Neighbours {
+    #[inline(always)]
+    pub(super) fn new<S: Simd>(simd: S, sketch: &Sketch) -> Self {
+        let mut this = Self {
+            insets: [[[0; SKETCH_LANES]; 2]; 6],
+            limits: [[0; PAGE_SLOTS]; 6],
+        };
+        for (at, row) in ROWS.into_iter().enumerate() {
+            let insets = in_slot_order(bytes(simd, sketch, row));
+            insets.store_slice(this.insets[at].as_flattened_mut());
+            this.limits[at ^ 1] = (!insets).saturating_add(1).to_array();
+        }
+        this
+    }
+
+    /// The slots before `slot`, free ones included, that may touch it.
+    #[inline(always)]
+    pub(super) fn before<S: Simd>(&self, simd: S, slot: usize) -> u64 {
+        let mut slots = self.in_half(simd, 0, slot);
+        if slot > SKETCH_LANES {
+            slots |= self.in_half(simd, 1, slot) << SKETCH_LANES;
+        }
+        slots & !(u64::MAX << slot)
+    }
+
+    #[inline(always)]
+    fn in_half<S: Simd>(&self, simd: S, half: usize, slot: usize) -> u64 {
+        let mut over = u8x32::splat(simd, 0);
+        for (insets, limits) in self.insets.iter().zip(&self.limits) {
+            over |= u8x32::load_array_ref(simd, &insets[half]).saturating_sub(limits[slot]);
+        }
+        over.simd_eq(0).to_bitmask()
+    }
 }
 
 /// The least and greatest coordinates of a node's children on one axis.
@@ -108,9 +136,14 @@ fn bytes<S: Simd>(simd: S, sketch: &Sketch, row: Row) -> u8x64<S> {
     u16x32::load_array_ref(simd, &sketch[row]).bitcast()
 }
 
-/// The slots whose bytes are zero, in a vector that is laid out as a sketch's row is.
+/// Sorts bytes that are laid out as a sketch's row is.
+#[inline(always)]
+fn in_slot_order<S: Simd>(bytes: u8x64<S>) -> u8x64<S> {
+    let (front, back) = bytes.bitcast::<u16x32<S>>().split();
+    front.narrow(back).combine((front >> 8).narrow(back >> 8))
+}
+
 #[inline(always)]
 fn zero_slots<S: Simd>(bytes: u8x64<S>) -> u64 {
-    let lanes: u16x32<S> = bytes.bitcast();
-    (lanes & 0xff).simd_eq(0).to_bitmask() | (lanes >> 8).simd_eq(0).to_bitmask() << SKETCH_LANES
+    in_slot_order(bytes).simd_eq(0).to_bitmask()
 }

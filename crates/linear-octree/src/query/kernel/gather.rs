@@ -3,8 +3,8 @@
 //!
 //! ```text
 //! nodes -> ... -> nodes -+-> pages wholly inside ------------------------> copy
-//!                        +-> pages that are cut -> judge -+-> sure ------> pick
-//!                                                         +-> possible --> settle
+//!                        +-> pages that are cut -> sift --+-> sure ------> pick
+//!                                                         +-> in doubt --> exact test
 //! ```
 
 use std::ops::ControlFlow;
@@ -13,9 +13,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x8, u32x8};
 
 use super::batch::{Batch, Outbox};
+use super::shape::{Shape, Verdicts};
 use super::steps::ROWS;
 use super::{Scope, Sink};
-use crate::Aabb;
 use crate::layout::{
     FANOUT, Node, PAGE_SLOTS, Page, PageLink, prefetch, prefetch_both_ends, prefetch_lines,
     prefetched,
@@ -30,31 +30,6 @@ type List<T> = Batch<T, { BATCH * FANOUT }>;
 
 /// The pages to prefetch ahead.
 const AHEAD: usize = 16;
-
-/// A region, as the walk tests it.
-pub(in crate::query) trait Shape {
-    /// The test that has the last word.
-    fn touches(&self, aabb: &Aabb) -> bool;
-
-    /// The children that may hold an object that it touches. No free slot is among them.
-    fn touches_children<S: Simd>(&self, simd: S, node: &Node) -> mask32x8<S>;
-
-    /// For each child, a bit for each row of a sketch that [`Shape::judge`] needs. There is none if
-    /// the child is wholly inside.
-    fn rows_to_test<S: Simd>(&self, simd: S, node: &Node) -> u32x8<S>;
-
-    /// What the sketch says of a page's objects.
-    fn judge<S: Simd>(&self, simd: S, page: Page<'_>, rows: u32) -> Verdicts;
-}
-
-/// A bit for each of a page's slots, free ones included.
-#[derive(Clone, Copy, Default)]
-pub(in crate::query) struct Verdicts {
-    /// Those that may touch the region.
-    pub(super) possible: u64,
-    /// Those of them that do.
-    pub(super) sure: u64,
-}
 
 /// Hands `sink` the id of every object that touches `shape`.
 pub(in crate::query) fn gather(
@@ -76,6 +51,21 @@ pub(super) fn gather_bounded(
     sink: Sink<'_, u32>,
 ) -> ControlFlow<()> {
     Gather::new(scope, shape, sink).finish()
+}
+
+/// Objects too close to the region's edge for a sketch to tell.
+struct Doubts {
+    pages: List<u32>,
+    /// For each of `pages`, a bit for each such slot, and at least one.
+    slots: List<u64>,
+}
+
+impl Doubts {
+    #[inline(always)]
+    fn iter<'a>(&self, scope: &Scope<'a>) -> impl Iterator<Item = (Page<'a>, u64)> {
+        let pages = self.pages.iter().map(|&page| scope.tree.pages.get(page));
+        pages.zip(self.slots.iter().copied())
+    }
 }
 
 struct Gather<'a, T> {
@@ -144,8 +134,37 @@ impl<'a, T: Shape> Gather<'a, T> {
             cut_rows.push_lanes(rows, touched & !is_whole);
         }
 
+        let mut doubts = Doubts {
+            pages: List::new(),
+            slots: List::new(),
+        };
+        self.sift(simd, &cut, &cut_rows, &mut doubts)?;
+        // A page seldom has more than two in doubt, and a loop over them would be mispredicted.
+        for (page, slots) in doubts.iter(self.scope) {
+            prefetch_both_ends(&page.boxes[slots.trailing_zeros() as usize % PAGE_SLOTS]);
+            prefetch_both_ends(&page.boxes[(slots | 1).ilog2() as usize]);
+        }
+        self.copy(simd, &whole)?;
+        for (page, slots) in doubts.iter(self.scope) {
+            let out = self.out.room_for(PAGE_SLOTS)?;
+            for slot in slots_of(slots) {
+                out.push_if(self.shape.touches(&page.boxes[slot]), page.ids[slot]);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Sends what the sketches of some cut pages are sure of, and notes what they leave in doubt.
+    #[inline(always)]
+    fn sift<S: Simd>(
+        &mut self,
+        simd: S,
+        links: &[u32],
+        rows: &[u32],
+        doubts: &mut Doubts,
+    ) -> ControlFlow<()> {
         let (scope, pages) = (self.scope, self.scope.tree.pages);
-        let cut = cut.iter().map(|&link| PageLink(link)).zip(&*cut_rows);
+        let cut = links.iter().copied().map(PageLink).zip(rows);
         let cut = prefetched(cut, AHEAD, |(link, &rows)| {
             let page = pages.get(link.page());
             prefetch(page.frame);
@@ -153,17 +172,22 @@ impl<'a, T: Shape> Gather<'a, T> {
             prefetch_lines(page.ids);
             scope.prefetch_slots(link);
         });
-        let mut doubts = List::new();
         for (link, &rows) in cut {
             let (page, slots) = (pages.get(link.page()), scope.slots(simd, link));
             let Verdicts { possible, sure } = self.shape.judge(simd, page, rows);
             let doubtful = possible & !sure & slots;
-            slots_of(doubtful).for_each(|slot| prefetch_both_ends(&page.boxes[slot]));
-            doubts.push_if(doubtful != 0, (link.page(), doubtful));
+            doubts.pages.push_if(doubtful != 0, link.page());
+            doubts.slots.push_if(doubtful != 0, doubtful);
             self.pick(simd, page, sure & slots)?;
         }
+        ControlFlow::Continue(())
+    }
 
-        let whole = prefetched(whole.iter().map(|&link| PageLink(link)), AHEAD, |link| {
+    /// Sends the admitted ids of some pages that are wholly inside.
+    #[inline(always)]
+    fn copy<S: Simd>(&mut self, simd: S, links: &[u32]) -> ControlFlow<()> {
+        let (scope, pages) = (self.scope, self.scope.tree.pages);
+        let whole = prefetched(links.iter().copied().map(PageLink), AHEAD, |link| {
             prefetch_lines(pages.get(link.page()).ids);
             scope.prefetch_slots(link);
         });
@@ -172,14 +196,11 @@ impl<'a, T: Shape> Gather<'a, T> {
             if scope.is_filtered() {
                 self.pick(simd, page, scope.slots(simd, link))?;
             } else {
-                *self.out.room_for(PAGE_SLOTS)?.window(link.count()) = *page.ids;
-            }
-        }
-
-        for &(page, slots) in &*doubts {
-            let (page, out) = (pages.get(page), self.out.room_for(PAGE_SLOTS)?);
-            for slot in slots_of(slots) {
-                out.push_if(self.shape.touches(&page.boxes[slot]), page.ids[slot]);
+                let window = self
+                    .out
+                    .room_for(PAGE_SLOTS)?
+                    .window::<PAGE_SLOTS>(link.count());
+                window.copy_from_slice(page.ids);
             }
         }
         ControlFlow::Continue(())

@@ -10,11 +10,12 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::batch::Outbox;
-use super::box_test::{near_box, near_slot};
-use super::gather::{Shape, gather_bounded};
+use super::box_test::{Neighbours, near_box};
+use super::gather::gather_bounded;
+use super::shape::Shape;
 use super::{Scope, Sink};
 use crate::Aabb;
-use crate::layout::{FANOUT, Node, PAGE_SLOTS, Page, PageLink, Row};
+use crate::layout::{FANOUT, Node, PAGE_SLOTS, Page, PageLink, Row, prefetch, prefetch_lines};
 use crate::page::slots_of;
 
 /// A share of the search. Pages are at height 0.
@@ -47,10 +48,12 @@ pub(in crate::query) struct Branch {
 impl Branch {
     #[inline(always)]
     fn of(node: &Node, child: usize) -> Self {
-        let corner = |rows: [Row; 3]| rows.map(|row| node.bounds[row][child % FANOUT]);
+        let at = |row: Row| node.bounds[row][child % FANOUT];
+        let min = [at(Row::MinX), at(Row::MinY), at(Row::MinZ)];
+        let max = [at(Row::MaxX), at(Row::MaxY), at(Row::MaxZ)];
         Self {
             link: node.links[child % FANOUT],
-            bounds: Aabb::new(corner(Row::MIN), corner(Row::MAX)),
+            bounds: Aabb::new(min, max),
         }
     }
 }
@@ -84,6 +87,9 @@ impl Task {
             Self::Within { link, height } => {
                 let (node, height) = (&tree.nodes[link as usize], height - 1);
                 let admitted = scope.children(simd, link).to_bitmask() & ((1 << node.len) - 1);
+                for child in slots_of(admitted) {
+                    scope.prefetch_child(node.links[child % FANOUT], height);
+                }
                 for child in slots_of(admitted) {
                     let one = Branch::of(node, child);
                     let link = one.link;
@@ -169,9 +175,17 @@ impl<'a> Join<'a> {
     fn within_page<S: Simd>(&mut self, simd: S, link: PageLink) -> ControlFlow<()> {
         let page = self.scope.tree.pages.get(link.page());
         let slots = self.scope.slots(simd, link);
-        for slot in slots_of(slots) {
-            let others = near_slot(simd, page.sketch, slot) & slots & !(u64::MAX << slot);
-            self.settle(page, slot, page, others)?;
+        let neighbours = Neighbours::new(simd, page.sketch);
+        prefetch_lines(page.ids);
+        let (mut near, mut crowded) = ([0; PAGE_SLOTS], 0);
+        for (slot, near) in near[..link.count()].iter_mut().enumerate() {
+            // The tasks between this page and its neighbours come next, and read many of these.
+            prefetch(&page.boxes[slot]);
+            *near = neighbours.before(simd, slot) & slots;
+            crowded |= u64::from(*near != 0) << slot;
+        }
+        for slot in slots_of(crowded & slots) {
+            self.settle(page, slot, page, near[slot])?;
         }
         ControlFlow::Continue(())
     }

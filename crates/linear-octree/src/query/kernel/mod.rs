@@ -19,6 +19,7 @@ mod gather;
 mod join;
 mod ray_test;
 mod scope;
+mod shape;
 mod sphere_test;
 mod steps;
 mod trace;

@@ -5,14 +5,14 @@
 //! a one, by more than the subtraction before can err. The true distances lie between the two
 //! products, and rounding is monotonic, so it cannot cross them: not even by overflow or underflow.
 
-use std::array;
+use std::hint;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 
 use super::steps::{self, ROUNDING};
 use crate::Aabb;
-use crate::layout::{HALF_STEPS, Node, Page, Row, SKETCH_LANES};
+use crate::layout::{Node, Page, Row, SKETCH_LANES};
 
 /// The share by which the f32 rates are off.
 const MARGIN: f64 = 8.0 * f32::EPSILON as f64;
@@ -41,21 +41,28 @@ struct Axis {
     high_rate: f32,
 }
 
+impl Axis {
+    #[inline(always)]
+    fn new(at: usize, origin: [f32; 3], rates: [f64; 3]) -> Self {
+        let (rate, min, max) = (rates[at], Row::MIN[at], Row::MAX[at]);
+        let (near, far) = hint::select_unpredictable(rate < 0.0, (max, min), (min, max));
+        Self {
+            origin: origin[at],
+            near,
+            far,
+            rate,
+            low_rate: ((rate * (1.0 - MARGIN)) as f32).clamp(f32::MIN, f32::MAX),
+            high_rate: (rate * (1.0 + MARGIN)) as f32,
+        }
+    }
+}
+
 impl Line {
+    /// `rates` are the reciprocals of the unit direction.
     #[inline]
-    pub(in crate::query) fn new(origin: [f32; 3], direction: [f64; 3], length: f64) -> Self {
-        let axes = array::from_fn(|axis| {
-            let rate = direction[axis].recip();
-            let (rows, backwards) = ([Row::MIN[axis], Row::MAX[axis]], usize::from(rate < 0.0));
-            Axis {
-                origin: origin[axis],
-                near: rows[backwards],
-                far: rows[1 - backwards],
-                rate,
-                low_rate: ((rate * (1.0 - MARGIN)) as f32).clamp(f32::MIN, f32::MAX),
-                high_rate: (rate * (1.0 + MARGIN)) as f32,
-            }
-        });
+    pub(in crate::query) fn new(origin: [f32; 3], rates: [f64; 3], length: f64) -> Self {
+        let axis = |at| Axis::new(at, origin, rates);
+        let axes = [axis(0), axis(1), axis(2)];
         Self { axes, length }
     }
 
@@ -64,10 +71,13 @@ impl Line {
     pub(super) fn distance_to(&self, aabb: &Aabb) -> Option<f32> {
         let (mut enter, mut leave) = (0.0, self.length);
         for (at, axis) in self.axes.iter().enumerate() {
-            let faces = [aabb.min()[at], aabb.max()[at]];
-            let [near, far] = [axis.near, axis.far].map(|row| {
-                (f64::from(faces[row as usize % 2]) - f64::from(axis.origin)) * axis.rate
-            });
+            let (faces, backwards) = (
+                [aabb.min()[at], aabb.max()[at]],
+                usize::from(axis.rate < 0.0),
+            );
+            let (near, far) = (faces[backwards], faces[1 - backwards]);
+            let near = (f64::from(near) - f64::from(axis.origin)) * axis.rate;
+            let far = (f64::from(far) - f64::from(axis.origin)) * axis.rate;
             enter = if near > enter { near } else { enter };
             leave = if far < leave { far } else { leave };
         }
@@ -102,23 +112,25 @@ impl Line {
     /// that gives a NaN runs outside the true box, and either verdict will do.
     #[inline(always)]
     pub(super) fn meets_slots<S: Simd>(&self, simd: S, page: Page<'_>, limit: f32) -> u64 {
-        let frame = page.frame;
-        // The steps from the frame's near face to the origin, and from there to its far face.
-        let depths: [[f32; 2]; 3] = array::from_fn(|at| {
-            let axis = &self.axes[at];
-            let offset = f64::from(axis.origin) - f64::from(frame.centre[at]);
-            let along = offset * f64::from(frame.scale).copysign(axis.rate);
-            [along, -along].map(|along| (f64::from(HALF_STEPS + ROUNDING) + along) as f32)
-        });
+        let origin = [
+            self.axes[0].origin,
+            self.axes[1].origin,
+            self.axes[2].origin,
+        ];
+        let depths = steps::depths(simd, &Aabb::new(origin, origin), page.frame) + ROUNDING;
+        let depths = depths.to_array();
+        // Raised like the rates, in case a depth has overflowed.
+        let limit = limit * (page.frame.scale * (1.0 + MARGIN as f32));
 
         let mut slots = 0;
         for first in (0..SKETCH_LANES).step_by(S::u16s::LEN) {
             let mut enter = [S::f32s::splat(simd, 0.0); 4];
-            let mut leave = [S::f32s::splat(simd, limit * frame.scale); 4];
-            for (axis, [behind, ahead]) in self.axes.iter().zip(depths) {
+            let mut leave = [S::f32s::splat(simd, limit); 4];
+            for axis in &self.axes {
                 let near = steps::floats::<S>(steps::lanes(simd, page.sketch, axis.near, first));
                 let far = steps::floats::<S>(steps::lanes(simd, page.sketch, axis.far, first));
-                let ahead = S::f32s::splat(simd, ahead);
+                let behind = depths[axis.near as usize];
+                let ahead = S::f32s::splat(simd, depths[axis.far as usize]);
                 for run in 0..4 {
                     enter[run] = enter[run].max((near[run] - behind) * axis.low_rate.abs());
                     leave[run] = leave[run].min((ahead - far[run]) * axis.high_rate.abs());

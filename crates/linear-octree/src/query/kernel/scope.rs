@@ -84,12 +84,15 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Asks for all that a test of a page's sketch reads.
+    /// Asks for all that it takes to test a node of some height, or at height 0 a page's sketch.
     #[inline(always)]
-    pub(super) fn prefetch_sketch(&self, link: PageLink) {
-        let page = self.tree.pages.get(link.page());
+    pub(super) fn prefetch_child(&self, link: u32, height: u32) {
+        if height > 0 {
+            return self.prefetch_node(link);
+        }
+        let page = self.tree.pages.get(PageLink(link).page());
         prefetch(page.frame);
         prefetch_lines(page.sketch);
-        self.prefetch_slots(link);
+        self.prefetch_slots(PageLink(link));
     }
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::box_test::sides;
-use super::gather::{Shape, Verdicts};
+use super::shape::{Shape, Verdicts};
 use super::steps::{self, Limits, ROUNDING, ROWS};
 use crate::Aabb;
 use crate::layout::{Node, Page, Row, SKETCH_LANES};
@@ -14,6 +14,9 @@ const MARGIN: f32 = 16.0 * f32::EPSILON;
 
 /// The same in f64, where a sum is rounded five times over.
 const FINE_MARGIN: f64 = 4.0 * f64::EPSILON;
+
+/// The square roots of 0 to 3, rounded up.
+const ROOTS: [f32; 4] = [0.0, 1.0, 1.42, 1.74];
 
 /// A ball of finite radius.
 pub(in crate::query) struct Sphere {
@@ -84,14 +87,18 @@ impl Shape for Sphere {
         let depths = steps::depths(simd, &Aabb::new(self.centre, self.centre), page.frame);
         let limits = Limits::below(depths.ceil());
         let outside = (-depths).max(0.0).to_array();
-        let to_frame = [0, 2, 4].map(|lane| outside[lane] + outside[lane + 1]);
+        let to_frame = [
+            outside[0] + outside[1],
+            outside[2] + outside[3],
+            outside[4] + outside[5],
+        ];
 
-        // A true gap is longer by the inset's coarseness, and by a step where a limit was rounded up.
-        let coarseness = steps::coarseness(page.frame);
-        let [x, y, z] = to_frame.map(|gap| coarseness + f32::from(gap == 0.0));
+        // A true gap is longer by the inset's coarseness, and by a step if its limit was rounded up.
+        let rounded = 3 - (depths.simd_le(0.0).to_bitmask() & 0b11_1111).count_ones();
+        let error = ROOTS[3] * steps::coarseness(page.frame) + ROOTS[rounded as usize % 4];
         let radius = self.radius * page.frame.scale;
         let outer = radius * (1.0 + MARGIN) + ROUNDING;
-        let inner = radius * (1.0 - MARGIN) - (x * x + y * y + z * z).sqrt();
+        let inner = radius * (1.0 - MARGIN) - error;
 
         let mut verdicts = Verdicts::default();
         for first in (0..SKETCH_LANES).step_by(S::u16s::LEN) {

@@ -85,5 +85,10 @@ pub(super) fn floats<S: Simd>(lanes: S::u16s) -> [S::f32s; 4] {
 #[inline(always)]
 pub(super) fn first_slots<S: Simd>(first: usize) -> [usize; 4] {
     let run = S::f32s::LEN;
-    [0, run, SKETCH_LANES, SKETCH_LANES + run].map(|offset| first + offset)
+    [
+        first,
+        first + run,
+        first + SKETCH_LANES,
+        first + SKETCH_LANES + run,
+    ]
 }

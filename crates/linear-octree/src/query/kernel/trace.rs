@@ -1,14 +1,18 @@
 //! The walk along a ray: depth first and near before far, so that a hit can shorten the rest.
 
+use std::hint;
 use std::ops::ControlFlow;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u32x8};
+use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 
 use super::{Line, Scope};
 use crate::Hit;
 use crate::layout::{FANOUT, PAGE_SLOTS, PageLink, prefetch, prefetch_both_ends};
 use crate::page::slots_of;
+
+/// A child's key is the bits of its distance, which sort as it does, with its slot in these.
+const SLOT: u32 = FANOUT as u32 - 1;
 
 /// Takes a hit, and says up to what distance others are still wanted.
 pub(in crate::query) type HitSink<'a> = &'a mut dyn FnMut(Hit) -> ControlFlow<(), f32>;
@@ -27,7 +31,7 @@ pub(in crate::query) fn trace(
         sink,
     };
     let tree = &scope.tree;
-    dispatch!(tree.level, simd => walk.node(simd, tree.root, tree.height))?;
+    dispatch!(tree.level, simd => walk.follow(simd, tree.root, tree.height))?;
     for (_, id, aabb) in scope.unbounded(0) {
         if let Some(distance) = line
             .distance_to(aabb)
@@ -49,41 +53,55 @@ struct Trace<'a> {
 }
 
 impl Trace<'_> {
-    fn node<S: Simd>(&mut self, simd: S, index: u32, height: u32) -> ControlFlow<()> {
+    /// Searches below a link to a node, or at height 0 to a page.
+    fn follow<S: Simd>(&mut self, simd: S, link: u32, height: u32) -> ControlFlow<()> {
         simd.vectorize(
             #[inline(always)]
-            || {
-                let node = &self.scope.tree.nodes[index as usize];
-                let (met, distances) = self.line.meets_children(simd, node, self.limit);
-                let met = met & self.scope.children(simd, index);
-                // A free slot is met at infinity, if the ray gets there.
-                let children = met.to_bitmask() & ((1 << node.len) - 1);
-                for child in slots_of(children) {
-                    match (height, node.links[child % FANOUT]) {
-                        (1, link) => self.scope.prefetch_sketch(PageLink(link)),
-                        (_, link) => self.scope.prefetch_node(link),
+            move || {
+                let mut link = link;
+                for height in (0..height).rev() {
+                    let node = &self.scope.tree.nodes[link as usize];
+                    let (met, distances) = self.line.meets_children(simd, node, self.limit);
+                    let met = met & self.scope.children(simd, link);
+                    match met.to_bitmask() {
+                        0 => return ControlFlow::Continue(()),
+                        // A lone child needs no sorting, and no way back.
+                        lone if lone.is_power_of_two() => {
+                            link = node.links[lone.trailing_zeros() as usize % FANOUT];
+                        }
+                        _ => return self.in_turn(simd, &node.links, met, distances, height),
                     }
                 }
-
-                // The distances sort as their bits do. The lowest three make way for the slot.
-                const SLOT: u32 = FANOUT as u32 - 1;
-                let last = u32x8::splat(simd, u32::MAX);
-                let keys = distances.to_bits() & !SLOT | u32x8::from_fn(simd, |slot| slot as u32);
-                let mut keys = met.select(keys, last);
-                for _ in 0..children.count_ones() {
-                    let nearest = keys.reduce_min();
-                    if f32::from_bits(nearest & !SLOT) > self.limit {
-                        break;
-                    }
-                    keys = keys.simd_eq(nearest).select(last, keys);
-                    match (height, node.links[(nearest & SLOT) as usize]) {
-                        (1, link) => self.page(simd, PageLink(link))?,
-                        (_, link) => self.node(simd, link, height - 1)?,
-                    }
-                }
-                ControlFlow::Continue(())
+                self.page(simd, PageLink(link))
             },
         )
+    }
+
+    /// Follows the links that are `met`, from near to far.
+    #[inline(always)]
+    fn in_turn<S: Simd>(
+        &mut self,
+        simd: S,
+        links: &[u32; FANOUT],
+        met: mask32x8<S>,
+        distances: f32x8<S>,
+        height: u32,
+    ) -> ControlFlow<()> {
+        let last = u32x8::splat(simd, u32::MAX);
+        let keys = distances.to_bits() & !SLOT | u32x8::from_fn(simd, |slot| slot as u32);
+        let mut keys = met.select(keys, last);
+        let link = |key: u32| links[(key & SLOT) as usize];
+        let mut nearest = keys.reduce_min();
+        while nearest <= self.limit.to_bits() | SLOT {
+            keys = keys.simd_eq(nearest).select(last, keys);
+            let next = keys.reduce_min();
+            // With none left this asks for the nearest again, which costs less than a branch.
+            let wanted = hint::select_unpredictable(next == u32::MAX, nearest, next);
+            self.scope.prefetch_child(link(wanted), height);
+            self.follow(simd, link(nearest), height)?;
+            nearest = next;
+        }
+        ControlFlow::Continue(())
     }
 
     #[inline(always)]

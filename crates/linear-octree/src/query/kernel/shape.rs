@@ -1,0 +1,32 @@
+//! What a walk needs to know of a region.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8};
+
+use crate::Aabb;
+use crate::layout::{Node, Page};
+
+/// A region's test, in its three forms.
+pub(in crate::query) trait Shape {
+    /// The test that has the last word.
+    fn touches(&self, aabb: &Aabb) -> bool;
+
+    /// The children that may hold an object that it touches. No free slot is among them.
+    fn touches_children<S: Simd>(&self, simd: S, node: &Node) -> mask32x8<S>;
+
+    /// For each child, a bit for each row of a sketch that [`Shape::judge`] needs. There is none if
+    /// the child is wholly inside.
+    fn rows_to_test<S: Simd>(&self, simd: S, node: &Node) -> u32x8<S>;
+
+    /// What the sketch says of a page's objects.
+    fn judge<S: Simd>(&self, simd: S, page: Page<'_>, rows: u32) -> Verdicts;
+}
+
+/// A bit for each of a page's slots, free ones included.
+#[derive(Clone, Copy, Default)]
+pub(in crate::query) struct Verdicts {
+    /// Those that may touch the region.
+    pub(super) possible: u64,
+    /// Those of them that do.
+    pub(super) sure: u64,
+}
