@@ -62,6 +62,12 @@ impl<T, const N: usize> Deref for Batch<T, N> {
     }
 }
 
+/// The children of 16 nodes: enough to keep memory busy, and few enough to clear for a small query.
+pub(super) const LIST_ITEMS: usize = 128;
+
+/// A walk's work list.
+pub(super) type List<T> = Batch<T, LIST_ITEMS>;
+
 /// Enough to make a call to the sink cheap, and few enough to clear and to stop early.
 const OUTBOX_ITEMS: usize = 384;
 

@@ -3,11 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u8x32, u8x64, u16x32, u32x8};
 
+use super::in_twos;
 use super::shape::{Shape, Verdicts};
 use super::steps::{self, Limits, ROUNDING, ROWS};
 use crate::Aabb;
-use crate::layout::{Node, PAGE_SLOTS, Page, Row, SKETCH_LANES, Sketch};
-use crate::page::slots_of;
+use crate::layout::{Node, PAGE_SLOTS, Page, Row, SKETCH_LANES, Sketch, prefetch};
 
 impl Shape for Aabb {
     #[inline(always)]
@@ -44,15 +44,26 @@ impl Shape for Aabb {
     }
 
     #[inline(always)]
+    fn prefetch_rows(sketch: &Sketch, rows: u32) {
+        for lanes in in_twos(rows.into()) {
+            for lane in lanes {
+                prefetch(&sketch[ROWS[lane]]);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn judge<S: Simd>(&self, simd: S, page: Page<'_>, rows: u32) -> Verdicts {
         let depths = steps::depths(simd, self, page.frame);
         let safe_depths = depths - steps::coarseness(page.frame);
         let (loose, strict) = (Limits::below(depths + ROUNDING), Limits::below(safe_depths));
         let [mut over_loose, mut over_strict] = [u8x64::splat(simd, 0); 2];
-        for lane in slots_of(rows.into()) {
-            let (row, insets) = (ROWS[lane], bytes(simd, page.sketch, ROWS[lane]));
-            over_loose |= loose.excess(row, insets);
-            over_strict |= strict.excess(row, insets);
+        for lanes in in_twos(rows.into()) {
+            for lane in lanes {
+                let (row, insets) = (ROWS[lane], bytes(simd, page.sketch, ROWS[lane]));
+                over_loose |= loose.excess(row, insets);
+                over_strict |= strict.excess(row, insets);
+            }
         }
         // A limit below zero became zero, and then vouches for nothing.
         let can_vouch = safe_depths.simd_lt(0.0).to_bitmask() & u64::from(rows) == 0;
@@ -132,7 +143,7 @@ pub(super) fn sides<S: Simd>(simd: S, node: &Node, axis: usize) -> [f32x8<S>; 2]
 }
 
 #[inline(always)]
-fn bytes<S: Simd>(simd: S, sketch: &Sketch, row: Row) -> u8x64<S> {
+pub(super) fn bytes<S: Simd>(simd: S, sketch: &Sketch, row: Row) -> u8x64<S> {
     u16x32::load_array_ref(simd, &sketch[row]).bitcast()
 }
 

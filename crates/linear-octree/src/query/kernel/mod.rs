@@ -16,7 +16,9 @@
 mod batch;
 mod box_test;
 mod gather;
+mod harvest;
 mod join;
+mod pack;
 mod ray_test;
 mod scope;
 mod shape;
@@ -33,3 +35,14 @@ pub(super) use ray_test::Line;
 pub(super) use scope::Scope;
 pub(super) use sphere_test::Sphere;
 pub(super) use trace::{HitSink, trace};
+
+/// The places of the set bits, two at a time from both ends; a last one comes twice. Where there are
+/// seldom more than two, a loop over these is predictable.
+#[inline(always)]
+fn in_twos(mut bits: u64) -> impl Iterator<Item = [usize; 2]> {
+    std::iter::from_fn(move || {
+        let (first, last) = (bits.trailing_zeros(), bits.checked_ilog2()?);
+        bits &= (bits - 1) & !(1 << last);
+        Some([first as usize, last as usize])
+    })
+}

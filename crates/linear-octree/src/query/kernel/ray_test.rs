@@ -12,7 +12,7 @@ use fearless_simd::{f32x8, mask32x8};
 
 use super::steps::{self, ROUNDING};
 use crate::Aabb;
-use crate::layout::{Node, Page, Row, SKETCH_LANES};
+use crate::layout::{Node, Page, Row, SKETCH_LANES, Sketch};
 
 /// The share by which the f32 rates are off.
 const MARGIN: f64 = 8.0 * f32::EPSILON as f64;
@@ -127,8 +127,8 @@ impl Line {
             let mut enter = [S::f32s::splat(simd, 0.0); 4];
             let mut leave = [S::f32s::splat(simd, limit); 4];
             for axis in &self.axes {
-                let near = steps::floats::<S>(steps::lanes(simd, page.sketch, axis.near, first));
-                let far = steps::floats::<S>(steps::lanes(simd, page.sketch, axis.far, first));
+                let near = floats::<S>(lanes(simd, page.sketch, axis.near, first));
+                let far = floats::<S>(lanes(simd, page.sketch, axis.far, first));
                 let behind = depths[axis.near as usize];
                 let ahead = S::f32s::splat(simd, depths[axis.far as usize]);
                 for run in 0..4 {
@@ -136,10 +136,39 @@ impl Line {
                     leave[run] = leave[run].min((ahead - far[run]) * axis.high_rate.abs());
                 }
             }
-            for (run, slot) in steps::first_slots::<S>(first).into_iter().enumerate() {
+            for (run, slot) in first_slots::<S>(first).into_iter().enumerate() {
                 slots |= enter[run].simd_le(leave[run]).to_bitmask() << slot;
             }
         }
         slots
     }
+}
+
+/// One vector of a row, from lane `first` on.
+#[inline(always)]
+fn lanes<S: Simd>(simd: S, sketch: &Sketch, row: Row, first: usize) -> S::u16s {
+    S::u16s::from_slice(simd, &sketch[row][first..][..S::u16s::LEN])
+}
+
+/// The bytes of such a vector, as four runs of slots that begin at [`first_slots`].
+#[inline(always)]
+fn floats<S: Simd>(lanes: S::u16s) -> [S::f32s; 4] {
+    let (low, high) = lanes.widen();
+    [
+        (low & 0xff).cast_signed().to_float(),
+        (high & 0xff).cast_signed().to_float(),
+        (low >> 8).cast_signed().to_float(),
+        (high >> 8).cast_signed().to_float(),
+    ]
+}
+
+#[inline(always)]
+fn first_slots<S: Simd>(first: usize) -> [usize; 4] {
+    let run = S::f32s::LEN;
+    [
+        first,
+        first + run,
+        first + SKETCH_LANES,
+        first + SKETCH_LANES + run,
+    ]
 }

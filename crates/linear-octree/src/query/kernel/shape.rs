@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
 use crate::Aabb;
-use crate::layout::{Node, Page};
+use crate::layout::{Node, Page, Sketch};
 
 /// A region's test, in its three forms.
 pub(in crate::query) trait Shape {
@@ -17,6 +17,9 @@ pub(in crate::query) trait Shape {
     /// For each child, a bit for each row of a sketch that [`Shape::judge`] needs. There is none if
     /// the child is wholly inside.
     fn rows_to_test<S: Simd>(&self, simd: S, node: &Node) -> u32x8<S>;
+
+    /// Asks for what [`Shape::judge`] reads of a sketch.
+    fn prefetch_rows(sketch: &Sketch, rows: u32);
 
     /// What the sketch says of a page's objects.
     fn judge<S: Simd>(&self, simd: S, page: Page<'_>, rows: u32) -> Verdicts;

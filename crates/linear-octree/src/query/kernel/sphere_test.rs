@@ -1,13 +1,13 @@
 //! Whether a sphere touches nodes, sketches and boxes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u32x8};
+use fearless_simd::{f32x8, i32x8, mask16x32, mask32x8, u16x32, u32x8};
 
-use super::box_test::sides;
+use super::box_test::{bytes, sides};
 use super::shape::{Shape, Verdicts};
 use super::steps::{self, Limits, ROUNDING, ROWS};
 use crate::Aabb;
-use crate::layout::{Node, Page, Row, SKETCH_LANES};
+use crate::layout::{Node, Page, Row, Sketch, prefetch_lines};
 
 /// More than an f32 sum of squares, or its root, errs by as a share of itself.
 const MARGIN: f32 = 16.0 * f32::EPSILON;
@@ -80,47 +80,94 @@ impl Shape for Sphere {
         sticks_out.to_vector().cast_unsigned() & ((1 << ROWS.len()) - 1)
     }
 
+    #[inline(always)]
+    fn prefetch_rows(sketch: &Sketch, _: u32) {
+        prefetch_lines(sketch);
+    }
+
     /// On each axis, the gap from the centre to an object is the gap to the frame, which all share,
-    /// plus whole steps within the frame, which bytes can count.
+    /// plus whole steps within the frame, which bytes can count. Both are rounded down to 16 bits.
     #[inline(always)]
     fn judge<S: Simd>(&self, simd: S, page: Page<'_>, _: u32) -> Verdicts {
+        let radius = self.radius * page.frame.scale;
+        let Some(ticks) = Ticks::fitting(radius) else {
+            return Verdicts {
+                possible: u64::MAX,
+                sure: 0,
+            };
+        };
         let depths = steps::depths(simd, &Aabb::new(self.centre, self.centre), page.frame);
-        let limits = Limits::below(depths.ceil());
-        let outside = (-depths).max(0.0).to_array();
-        let to_frame = [
-            outside[0] + outside[1],
-            outside[2] + outside[3],
-            outside[4] + outside[5],
-        ];
 
-        // A true gap is longer by the inset's coarseness, and by a step if its limit was rounded up.
+        // A true gap is longer by the inset's coarseness, by a step if its limit was rounded up, and
+        // by two ticks. Each square then lost up to a unit.
         let rounded = 3 - (depths.simd_le(0.0).to_bitmask() & 0b11_1111).count_ones();
         let error = ROOTS[3] * steps::coarseness(page.frame) + ROOTS[rounded as usize % 4];
-        let radius = self.radius * page.frame.scale;
-        let outer = radius * (1.0 + MARGIN) + ROUNDING;
-        let inner = radius * (1.0 - MARGIN) - error;
+        let outer = (radius * (1.0 + MARGIN) + ROUNDING) * ticks.per_step;
+        let inner = (radius * (1.0 - MARGIN) - error) * ticks.per_step - 2.0 * ROOTS[3];
+        let units = |square: f32| (square / 65_536.0) as u16;
+        let (outer, inner) = (
+            units(outer * outer),
+            units(inner * inner.abs()).saturating_sub(3),
+        );
 
-        let mut verdicts = Verdicts::default();
-        for first in (0..SKETCH_LANES).step_by(S::u16s::LEN) {
-            let mut squares = [S::f32s::splat(simd, 0.0); 4];
-            for (axis, to_frame) in to_frame.into_iter().enumerate() {
-                let mut within = S::u8s::splat(simd, 0);
-                for row in [Row::MIN[axis], Row::MAX[axis]] {
-                    let insets = steps::lanes(simd, page.sketch, row, first);
-                    within = within.max(limits.excess::<S, S::u8s>(row, insets.bitcast()));
-                }
-                let within = steps::floats::<S>(within.bitcast());
-                for (square, within) in squares.iter_mut().zip(within) {
-                    let gap = within + to_frame;
-                    *square += gap * gap;
-                }
-            }
-            for (square, slot) in squares.into_iter().zip(steps::first_slots::<S>(first)) {
-                verdicts.possible |= square.simd_le(outer * outer).to_bitmask() << slot;
-                // Strictly, as both may be infinite.
-                verdicts.sure |= square.simd_lt(inner * inner.abs()).to_bitmask() << slot;
+        let limits = Limits::below(depths.ceil());
+        let to_frame = (depths * -ticks.per_step).max(0.0).min(65_535.0);
+        let to_frame = to_frame.to_int::<i32x8<S>>().to_array();
+
+        // By half of the page, in units of 2^16 square ticks.
+        let mut squares = [u16x32::splat(simd, 0); 2];
+        for axis in 0..3 {
+            let (min, max) = (Row::MIN[axis], Row::MAX[axis]);
+            let within = limits.excess(min, bytes(simd, page.sketch, min));
+            let within = within.max(limits.excess(max, bytes(simd, page.sketch, max)));
+            let within: u16x32<S> = within.bitcast();
+            // The centre cannot lie beyond both faces.
+            let to_frame = (to_frame[min as usize] | to_frame[max as usize]) as u16;
+            for (square, within) in squares.iter_mut().zip([within << 8, within & 0xff00]) {
+                let gap = (within >> ticks.shift).saturating_add(to_frame);
+                *square = square.saturating_add(high_square(simd, gap));
             }
         }
-        verdicts
+
+        let [front, back] = squares;
+        Verdicts {
+            possible: slots(front.simd_le(outer), back.simd_le(outer)),
+            sure: slots(front.simd_lt(inner), back.simd_lt(inner)),
+        }
     }
+}
+
+/// A unit of length in which a radius fills 16 bits: a power of two of steps, from 1/256 up.
+struct Ticks {
+    per_step: f32,
+    /// From 256ths of a step to ticks.
+    shift: u32,
+}
+
+impl Ticks {
+    /// `None` if a tick would be as wide as the frame.
+    #[inline(always)]
+    fn fitting(radius: f32) -> Option<Self> {
+        let shift = (radius.to_bits() >> 23).saturating_sub(127 + 7);
+        (shift < u16::BITS).then(|| Self {
+            per_step: f32::from_bits((127 + 8 - shift) << 23),
+            shift,
+        })
+    }
+}
+
+/// The upper half of each lane's square.
+#[inline(always)]
+fn high_square<S: Simd>(simd: S, lanes: u16x32<S>) -> u16x32<S> {
+    // `fearless_simd` has no such multiply, but the compiler finds it in this.
+    let mut lanes = lanes.to_array();
+    for lane in &mut lanes {
+        *lane = ((u32::from(*lane) * u32::from(*lane)) >> 16) as u16;
+    }
+    u16x32::load_array(simd, lanes)
+}
+
+#[inline(always)]
+fn slots<S: Simd>(front: mask16x32<S>, back: mask16x32<S>) -> u64 {
+    front.narrow(back).to_bitmask()
 }

@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
 use crate::Aabb;
-use crate::layout::{Frame, HALF_STEPS, PADDING, Row, SKETCH_LANES, Sketch};
+use crate::layout::{Frame, HALF_STEPS, PADDING, Row};
 
 /// The rows in the order of their lanes in a vector of depths. The last two lanes mean nothing.
 pub(super) const ROWS: [Row; 6] = [
@@ -62,33 +62,4 @@ impl Limits {
     pub(super) fn excess<S: Simd, V: SimdInt<S, Element = u8>>(&self, row: Row, insets: V) -> V {
         insets.saturating_sub(self.0[row as usize] as u8)
     }
-}
-
-/// One vector of a row, from lane `first` on.
-#[inline(always)]
-pub(super) fn lanes<S: Simd>(simd: S, sketch: &Sketch, row: Row, first: usize) -> S::u16s {
-    S::u16s::from_slice(simd, &sketch[row][first..][..S::u16s::LEN])
-}
-
-/// The bytes of such a vector, as four runs of slots that begin at [`first_slots`].
-#[inline(always)]
-pub(super) fn floats<S: Simd>(lanes: S::u16s) -> [S::f32s; 4] {
-    let (low, high) = lanes.widen();
-    [
-        (low & 0xff).cast_signed().to_float(),
-        (high & 0xff).cast_signed().to_float(),
-        (low >> 8).cast_signed().to_float(),
-        (high >> 8).cast_signed().to_float(),
-    ]
-}
-
-#[inline(always)]
-pub(super) fn first_slots<S: Simd>(first: usize) -> [usize; 4] {
-    let run = S::f32s::LEN;
-    [
-        first,
-        first + run,
-        first + SKETCH_LANES,
-        first + SKETCH_LANES + run,
-    ]
 }
