@@ -1,6 +1,6 @@
 //! Culls a Quake 3 map from each spawn point, with its doors shut, and says what each stage removed.
 //!
-//! `cargo run --release -p octacull-scene --example level -- target/maps/pak1-maps.pk3 oa_dm3`
+//! `cargo run --release -p octacull-scene --example level -- target/maps/pak1-maps.pk3 oa_dm5`
 
 use bsp_format::{Archive, Map, MeshOptions};
 use octacull::{Camera, View};

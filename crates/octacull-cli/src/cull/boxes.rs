@@ -1,7 +1,5 @@
 //! Culling a CSV's boxes.
 
-use std::slice;
-
 use anyhow::{Context, Result};
 use octacull::{Culler, Octree, SimdLevel, View};
 use rayon::ThreadPoolBuilder;
@@ -20,7 +18,7 @@ pub(super) fn cull(
         Some(threads) => {
             let pool = ThreadPoolBuilder::new().num_threads(threads.into()).build();
             let pool = pool.with_context(|| format!("cannot start {threads} threads"))?;
-            pool.install(|| culler.par_cull_views(tree, slice::from_ref(view))[0].to_vec())
+            pool.install(|| culler.par_cull(tree, view).to_vec())
         }
     };
     visible.sort_unstable();

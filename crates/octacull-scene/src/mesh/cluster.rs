@@ -2,7 +2,7 @@
 //!
 //! A fixed number of triangles would not do. One buffer holds both a statue's thousand small ones
 //! and a few floors from all over the map. So a cluster is held to a budget of [`Extent::waste`]:
-//! the size of the mesh, which comes to about one triangle drawn in vain for each plane of a view.
+//! the size of the mesh. A random plane then keeps, on average, under one of its triangles in vain.
 
 use std::mem;
 use std::ops::Range;

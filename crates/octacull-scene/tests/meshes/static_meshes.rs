@@ -1,5 +1,7 @@
 //! Meshes whose answers are known, and how little else is drawn.
 
+use std::slice;
+
 use fastrand::Rng;
 use glam::{Mat4, Vec3};
 use octacull::{Aabb, Camera, View};
@@ -162,7 +164,7 @@ fn little_else_is_drawn_whatever_the_order_and_despite_an_outlier() {
             .triangles()
             .filter(|&it| irrlicht::touches(it, &planes));
         let view = View::from_planes(planes.clone()).unwrap();
-        let ratio = count(&mesh_of(&[buffer.clone()]), &view) as f64 / inside.count() as f64;
+        let ratio = count(&mesh_of(slice::from_ref(&buffer)), &view) as f64 / inside.count() as f64;
         assert!((1.0..1.35).contains(&ratio), "{ratio}");
     }
 }
