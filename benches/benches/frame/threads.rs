@@ -28,14 +28,32 @@ pub(crate) fn one_view() -> Outcome {
 fn speed_up(objects: usize, views_a_call: usize) -> Outcome {
     let (tree, views) = uniform(objects)?;
     let calls: Vec<_> = views.chunks(views_a_call).collect();
-    let [serial, parallel] = race(&tree, &calls, Some(&pool()?), 21)?;
+    let pool = pool()?;
+    let [serial, parallel] = race(&tree, &calls, Some(&pool), 21)?;
     println!(
         "  one thread {:.0} us, two {:.0} us: {:.2}x",
         micros(serial),
         micros(parallel),
         serial.div_duration_f64(parallel)
     );
+    println!("  two threads that share no work: {:.2}x", ceiling(&tree, &calls, &pool));
     Ok(())
+}
+
+/// What the machine allows: each thread makes half of the calls, serially, with a culler of its own.
+fn ceiling(tree: &Octree, calls: &[&[View]], pool: &ThreadPool) -> f64 {
+    let (front, back) = calls.split_at(calls.len() / 2);
+    let (mut a, mut b) = (Culler::new(), Culler::new());
+    let pass = |culler: &mut Culler, calls: &[&[View]]| {
+        calls.iter().for_each(|views| _ = black_box(culler.cull_views(tree, views)));
+    };
+    let times = pool.install(|| {
+        medians(2, 21, |rival| match rival {
+            0 => time(|| pass(&mut a, calls)),
+            _ => time(|| rayon::join(|| pass(&mut a, front), || pass(&mut b, back))),
+        })
+    });
+    times[0].div_duration_f64(times[1])
 }
 
 pub(crate) fn never_slower() -> Outcome {

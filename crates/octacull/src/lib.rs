@@ -6,6 +6,7 @@ mod culler;
 mod explain;
 mod kernel;
 mod occlusion;
+mod ones;
 mod simd_level;
 mod view;
 mod visible;

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use linear_octree::layout::{Layout, prefetch, prefetch_both_ends, prefetched};
+use linear_octree::layout::{Layout, prefetch, prefetch_both_ends};
 
 use crate::cullable::Boxes;
-use crate::kernel::{BATCH_BLOCKS, Backend, Plan, Scratch};
-use crate::{BoxList, View, Visible};
+use crate::kernel::{BATCH_BLOCKS, Backend, Plan, Scratch, Walk};
+use crate::{BoxList, Octree, View, Visible};
 
 /// The unit of work is a node of a plan: about half a microsecond. A scan gets through this many
 /// boxes in that time.
@@ -29,12 +29,14 @@ pub(super) struct Job<'a> {
     pub(super) view: &'a View,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn walk(self, tree: &'a Octree) -> Walk<'a> {
+        Walk::new(self.backend, Layout::of(tree), self.view)
+    }
+
     pub(super) fn plan(self, scratch: &mut Scratch, plan: &mut Plan) {
         match self.boxes {
-            Boxes::Tree(tree) => self
-                .backend
-                .plan(Layout::of(tree), self.view, scratch, plan),
+            Boxes::Tree(tree) => self.walk(tree).plan(scratch, plan),
             Boxes::List(_) => plan.stats = Default::default(),
         }
     }
@@ -70,9 +72,7 @@ impl Job<'_> {
         let parts = self.parts(plan);
         let stretch = |len: usize| len * part / parts..len * (part + 1) / parts;
         match self.boxes {
-            Boxes::Tree(tree) => {
-                (self.backend).walk(Layout::of(tree), self.view, plan, stretch, scratch, out);
-            }
+            Boxes::Tree(tree) => self.walk(tree).finish(plan, stretch, scratch, out),
             Boxes::List(list) => {
                 let Range { start, end } = stretch(list.blocks.len() / BATCH_BLOCKS);
                 self.scan(list, start * BATCH_BLOCKS..end * BATCH_BLOCKS, out);
@@ -112,10 +112,7 @@ impl Job<'_> {
             let aabb = &list.boxes[id as usize];
             view.limits.admit(aabb, list.tags_of(id)) && view.volume.passes_the_rest(aabb)
         });
-        if view.wants_bounds || view.wants_order {
-            let kept = out.ids[first..].iter().map(|&id| &list.boxes[id as usize]);
-            out.survey
-                .add(view, prefetched(kept, AHEAD, prefetch_both_ends));
-        }
+        let kept = out.ids[first..].iter().map(|&id| &list.boxes[id as usize]);
+        out.survey.add(view, kept);
     }
 }

@@ -3,12 +3,10 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
-use linear_octree::layout::Layout;
 
-use super::walk::{self, Part};
-use super::{Block, List, Plan, Scratch, scan};
+use super::{Block, List, scan};
+use crate::SimdLevel;
 use crate::view::Volume;
-use crate::{SimdLevel, View, Visible};
 
 /// Proof that a SIMD level can run here.
 #[derive(Clone, Copy, Debug)]
@@ -53,37 +51,9 @@ impl Backend {
         }
     }
 
-    /// For a kernel with a dispatch of its own.
+    /// What `dispatch!` takes.
     pub(crate) fn token(self) -> Level {
         self.0
-    }
-
-    pub(crate) fn plan(
-        self,
-        tree: Layout<'_>,
-        view: &View,
-        scratch: &mut Scratch,
-        plan: &mut Plan,
-    ) {
-        dispatch!(self.0, simd => walk::plan(simd, tree, view, scratch, plan));
-    }
-
-    /// Finishes a part of a plan: the given stretch of each of its lists.
-    pub(crate) fn walk(
-        self,
-        tree: Layout<'_>,
-        view: &View,
-        plan: &Plan,
-        stretch: impl Fn(usize) -> Range<usize>,
-        scratch: &mut Scratch,
-        out: &mut Visible,
-    ) {
-        let part = Part::new(tree, view, plan, stretch);
-        if view.is_plain() {
-            dispatch!(self.0, simd => part.finish_plain(simd, scratch, out));
-        } else {
-            dispatch!(self.0, simd => part.finish_filtered(simd, scratch, out));
-        }
     }
 
     pub(crate) fn scan(

@@ -4,6 +4,7 @@
 //! is built without the level's instructions, and is still right but some 25 times slower.
 
 mod backend;
+mod box_test;
 mod filter_test;
 mod list;
 mod nodes;
@@ -15,10 +16,11 @@ mod sketch_test;
 mod visits;
 mod walk;
 
+use crate::ones::Ones;
 pub(crate) use crate::view::Tests;
 pub(crate) use backend::Backend;
 pub(crate) use list::List;
 pub(crate) use scan::{BATCH_BLOCKS, BLOCK_SLOTS, Block};
 pub(crate) use sieve::Sieve;
 pub(crate) use sketch_test::Weights;
-pub(crate) use walk::{Plan, Scratch};
+pub(crate) use walk::{Plan, Scratch, Walk};

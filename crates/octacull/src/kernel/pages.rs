@@ -1,4 +1,4 @@
-//! The bottom of the walk: from pages to ids.
+//! The bottom of a plain view's walk: from pages to ids.
 //!
 //! How many of a page's objects are wanted is anybody's guess, and a wrong guess costs more than
 //! moving all of its ids. So these loops write whole pages, and keep only the part that counts.
@@ -12,6 +12,7 @@ use super::list::Appender;
 use super::nodes::Reached;
 use super::plane_test::PlaneLanes;
 use super::{List, sketch_test};
+use crate::Visible;
 use crate::view::Volume;
 
 /// The pages to prefetch ahead: enough to keep the memory system busy.
@@ -19,7 +20,7 @@ pub(super) const AHEAD: usize = 32;
 
 /// Some of a page's objects: a bit for each slot, and at least one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Picks {
+struct Picks {
     page: u32,
     slots: u64,
 }
@@ -38,20 +39,34 @@ impl Picks {
 /// What the sketches say.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sifted {
-    pub(super) inside: List<Picks>,
+    inside: List<Picks>,
     /// Objects too close to a plane for a sketch to tell.
-    pub(super) doubtful: List<Picks>,
+    doubtful: List<Picks>,
+}
+
+impl Sifted {
+    /// Goes from pages to ids.
+    #[inline(always)]
+    pub(super) fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        pages: Pages<'_>,
+        volume: &Volume,
+        from: Reached<'_>,
+        Visible { ids, stats, .. }: &mut Visible,
+    ) {
+        sift(simd, pages, volume, from, self);
+        pick(simd, pages, &self.inside, ids);
+        copy(pages, from.inside, ids);
+        stats.boxes_tested += settle(simd, pages, volume, &self.doubtful, ids);
+        stats.pages_tested += from.cut().len();
+        stats.pages_copied += from.inside.len();
+    }
 }
 
 /// Replaces `to` with the verdicts on the pages that planes cut.
 #[inline(always)]
-pub(super) fn sift<S: Simd>(
-    simd: S,
-    pages: Pages<'_>,
-    volume: &Volume,
-    from: Reached<'_>,
-    to: &mut Sifted,
-) {
+fn sift<S: Simd>(simd: S, pages: Pages<'_>, volume: &Volume, from: Reached<'_>, to: &mut Sifted) {
     let cut_pages = prefetched(from.cut(), AHEAD, |(link, _)| {
         let page = pages.get(PageLink(link).page());
         prefetch(page.frame);
@@ -74,7 +89,7 @@ pub(super) fn sift<S: Simd>(
 
 /// Appends every id of the linked pages.
 #[inline(always)]
-pub(super) fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
+fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
     let mut out = out.append(links.len() * PAGE_SLOTS);
     let ids = |link| pages.get(PageLink(link).page()).ids;
     for &link in prefetched(links.iter(), AHEAD, |&link| prefetch_lines(ids(link))) {
@@ -84,7 +99,7 @@ pub(super) fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
 
 /// Appends the picked ids.
 #[inline(always)]
-pub(super) fn pick<S: Simd>(simd: S, pages: Pages<'_>, picks: &[Picks], out: &mut List<u32>) {
+fn pick<S: Simd>(simd: S, pages: Pages<'_>, picks: &[Picks], out: &mut List<u32>) {
     let mut out = out.append(picks.len() * PAGE_SLOTS);
     let fetch = |picks: &Picks| prefetch_lines(pages.get(picks.page).ids);
     for &Picks { page, slots } in prefetched(picks.iter(), AHEAD, fetch) {
@@ -114,7 +129,7 @@ pub(super) fn push_picked<S: Simd>(
 /// Tests the exact boxes of the doubtful objects, and appends the ids of those that pass. Returns how
 /// many it tested.
 #[inline(always)]
-pub(super) fn settle<S: Simd>(
+fn settle<S: Simd>(
     simd: S,
     pages: Pages<'_>,
     volume: &Volume,

@@ -2,12 +2,12 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
-use linear_octree::layout::{Layout, Node, PageLink, Tags, prefetch, prefetch_lines};
+use linear_octree::layout::{Layout, Node, PageLink, prefetch, prefetch_lines};
 
 use super::filter_test::{self, Children, Distances};
 use super::nodes::Classifier;
 use super::plane_test::{self, PlaneLanes};
-use super::{Tests, sketch_test};
+use super::{Ones, Tests, box_test, sketch_test};
 use crate::View;
 
 const RANGES: Tests = Tests(Tests::NEAR.0 | Tests::FAR.0);
@@ -17,6 +17,15 @@ const BY_BOXES: Tests = Tests(Tests::DRAW_DISTANCE.0 | Tests::SIZE.0);
 
 /// The span of a page's distances, when nothing better is known.
 const ANY_DISTANCE: [f32; 2] = [0.0, f32::MAX];
+
+/// The tests to start at the root with.
+#[inline]
+pub(super) fn all_tests(tree: &Layout<'_>, view: &View) -> Tests {
+    let tests = view.volume.tests() | view.limits.tests;
+    // With no tags every object has every layer and every distance. Only an empty mask drops any.
+    let moot = RANGES | Tests::LAYERS.only_if(view.limits.layers != 0);
+    tests.without(moot.only_if(tree.tags.is_none()))
+}
 
 /// A view and a tree, ready to test.
 pub(crate) struct Sieve<'a, S: Simd> {
@@ -30,8 +39,20 @@ pub(crate) struct Sieve<'a, S: Simd> {
 pub(super) struct Foretold {
     /// Those that may be kept. The others are among these.
     pub(super) possible: u64,
-    /// Those that need their exact box for the planes, for the filters, and for the rest of the volume.
+    /// Those that need each [`Stage`].
     pub(super) doubts: [u64; 3],
+}
+
+/// The tests that read exact boxes, the cheapest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Planes,
+    Distances,
+    Exact,
+}
+
+impl Stage {
+    pub(super) const ALL: [Self; 3] = [Self::Planes, Self::Distances, Self::Exact];
 }
 
 impl<'a, S: Simd> Sieve<'a, S> {
@@ -46,13 +67,9 @@ impl<'a, S: Simd> Sieve<'a, S> {
         }
     }
 
-    /// The tests to start at the root with.
     #[inline(always)]
     pub(crate) fn all_tests(&self) -> Tests {
-        let tests = self.view.volume.tests() | self.view.limits.tests;
-        // With no tags every object has every layer and every distance. Only an empty mask drops any.
-        let moot = RANGES | Tests::LAYERS.only_if(self.view.limits.layers != 0);
-        tests.without(moot.only_if(self.tree.tags.is_none()))
+        all_tests(&self.tree, self.view)
     }
 
     /// For each child of a node, whether it may pass all of `tests`, and which of them cut it.
@@ -64,10 +81,16 @@ impl<'a, S: Simd> Sieve<'a, S> {
     /// The slots of a page that pass all of `tests`.
     #[inline(always)]
     pub(crate) fn page(&self, link: PageLink, tests: Tests) -> u64 {
-        let Foretold { possible, doubts } = self.foretell(link, tests, ANY_DISTANCE);
-        let kept = possible & !self.outside_planes(link.page(), doubts[0]);
-        let kept = kept & !self.filtered_out(link.page(), doubts[1] & kept);
-        kept & !self.outside_the_rest(link.page(), doubts[2] & kept)
+        let Foretold {
+            mut possible,
+            doubts,
+        } = self.foretell(link, tests, ANY_DISTANCE);
+        for (stage, slots) in Stage::ALL.into_iter().zip(doubts) {
+            if slots & possible != 0 {
+                possible &= !self.dropped(stage, link.page(), tests, slots & possible);
+            }
+        }
+        possible
     }
 
     /// As [`Sieve::children`], with bounds on their distances if the ranges need them.
@@ -149,7 +172,7 @@ impl<'a, S: Simd> Sieve<'a, S> {
         let (simd, volume) = (self.simd, &self.view.volume);
         let all_if = |condition: bool| if condition { u64::MAX } else { 0 };
         let (mut possible, mut by_planes) = (link.slots(), 0);
-        let mut by_filters = all_if(tests.has_any(BY_BOXES));
+        let mut by_filters = all_if(tests.has_any(BY_BOXES | Tests::SPHERE));
 
         if tests.has_any(Tests::PLANES) {
             let verdicts =
@@ -173,56 +196,36 @@ impl<'a, S: Simd> Sieve<'a, S> {
                 by_filters |= !in_range;
             }
         }
-        let is_by_an_edge = volume.is_exact && tests.has_several_planes();
-        let by_the_rest = all_if(is_by_an_edge || tests.has_any(Tests::SPHERE));
-        Foretold {
-            possible,
-            doubts: [
-                by_planes & possible,
-                by_filters & possible,
-                by_the_rest & possible,
-            ],
-        }
+        let by_an_edge = all_if(volume.is_exact && tests.has_several_planes());
+        let doubts = [
+            by_planes & possible,
+            by_filters & possible,
+            by_an_edge & possible,
+        ];
+        Foretold { possible, doubts }
     }
 
-    /// Those of some slots that a plane drops.
+    /// Those of some slots that a stage drops.
     #[inline(always)]
-    pub(super) fn outside_planes(&self, page: u32, slots: u64) -> u64 {
+    pub(super) fn dropped(&self, stage: Stage, page: u32, tests: Tests, slots: u64) -> u64 {
         let boxes = self.tree.pages.get(page).boxes;
         let mut dropped = 0;
-        for slot in each(slots) {
-            dropped |= u64::from(!self.planes.keep(&boxes[slot])) << slot;
-        }
-        dropped
-    }
-
-    /// Those that a filter of distance or size drops. The layers were settled by the tags.
-    #[inline(always)]
-    pub(super) fn filtered_out(&self, page: u32, slots: u64) -> u64 {
-        let (boxes, limits) = (self.tree.pages.get(page).boxes, self.view.limits);
-        let ranges = self.tree.tags.filter(|_| limits.tests.has_any(RANGES));
-        let ranges = ranges.map(|tags| tags.page(page));
-        let mut dropped = 0;
-        for slot in each(slots) {
-            let (near, far) =
-                ranges.map_or((0.0, f32::INFINITY), |of| (of.near[slot], of.far[slot]));
-            let tags = Tags {
-                layers: u32::MAX,
-                near,
-                far,
-            };
-            dropped |= u64::from(!limits.admit(&boxes[slot], tags)) << slot;
-        }
-        dropped
-    }
-
-    /// Those that a light's range or the exact test drops.
-    #[inline(always)]
-    pub(super) fn outside_the_rest(&self, page: u32, slots: u64) -> u64 {
-        let boxes = self.tree.pages.get(page).boxes;
-        let mut dropped = 0;
-        for slot in each(slots) {
-            dropped |= u64::from(!self.view.volume.passes_the_rest(&boxes[slot])) << slot;
+        match stage {
+            Stage::Planes => {
+                for slot in Ones(slots) {
+                    dropped |= u64::from(!self.planes.keep(&boxes[slot])) << slot;
+                }
+            }
+            Stage::Distances => {
+                let tags = self.tree.tags.filter(|_| tests.has_any(RANGES));
+                let objects = (boxes, tags.map(|tags| tags.page(page)));
+                dropped = box_test::dropped(self.simd, self.view, tests, objects, slots);
+            }
+            Stage::Exact => {
+                for slot in Ones(slots) {
+                    dropped |= u64::from(self.view.volume.is_beside(&boxes[slot])) << slot;
+                }
+            }
         }
         dropped
     }
@@ -241,19 +244,4 @@ impl<S: Simd> Classifier<S> for Sieve<'_, S> {
         let (children, _) = self.measure(index, node, tests);
         (children.seen, children.cutting)
     }
-}
-
-/// The numbers of the slots, ascending.
-#[inline(always)]
-pub(super) fn each(mut slots: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            (slots != 0).then(|| {
-                let slot = slots.trailing_zeros();
-                slots &= slots - 1;
-                slot as usize
-            })
-        },
-    )
 }

@@ -5,17 +5,21 @@
 
 use fearless_simd::prelude::*;
 use linear_octree::layout::{
-    FANOUT, PAGE_SLOTS, PageLink, Row, prefetch, prefetch_both_ends, prefetch_lines, prefetched,
+    FANOUT, Layout, PAGE_SLOTS, PageLink, Row, prefetch, prefetch_both_ends, prefetch_lines,
+    prefetched,
 };
 
 use super::nodes::{self, Classifier, Reached};
 use super::pages::{self, AHEAD};
-use super::sieve::{Foretold, each};
-use super::{List, Sieve, Tests};
-use crate::{Aabb, Visible};
+use super::sieve::{Foretold, Stage};
+use super::{List, Ones, Sieve, Tests, box_test};
+use crate::visible::Survey;
+use crate::{Aabb, View, Visible};
 
 /// Pages whose exact boxes are wanted take up to 24 lines each, so fewer are asked for at once.
 const BOXES_AHEAD: usize = 8;
+
+const STRIDE: usize = 32;
 
 /// A page that the walk has reached.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,6 +30,15 @@ struct Visit {
     distances: [f32; 2],
     /// Its parent's index times the fanout, plus its place there: where its bounds are.
     seat: u32,
+}
+
+impl Visit {
+    fn bounds(&self, tree: &Layout<'_>) -> Aabb {
+        let (node, child) = (self.seat as usize / FANOUT, self.seat as usize % FANOUT);
+        let rows = &tree.nodes[node].bounds;
+        let corner = |[x, y, z]: [Row; 3]| [rows[x][child], rows[y][child], rows[z][child]];
+        Aabb::new(corner(Row::MIN), corner(Row::MAX))
+    }
 }
 
 /// Slots of a visit that need their exact boxes.
@@ -41,7 +54,7 @@ pub(super) struct Visits {
     visits: List<Visit>,
     /// For each visit, the slots that are still kept.
     kept: List<u64>,
-    /// As [`Foretold::doubts`].
+    /// For each [`Stage`].
     doubts: [List<Doubt>; 3],
 }
 
@@ -54,16 +67,15 @@ impl Visits {
         from: Reached<'_>,
         out: &mut Visible,
     ) {
+        out.stats.nodes_tested += from.cut().len();
         self.gather(sieve, from);
         let copied = self.foretell(sieve);
         out.stats.pages_copied += copied;
         out.stats.pages_tested += self.visits.len() - copied;
-        out.stats.boxes_tested +=
-            self.settle::<S, 0>(sieve) + self.settle::<S, 1>(sieve) + self.settle::<S, 2>(sieve);
-        self.emit(sieve, &mut out.ids);
-        if sieve.view.wants_bounds || sieve.view.wants_order {
-            self.survey(sieve, out);
+        for stage in Stage::ALL {
+            out.stats.boxes_tested += self.settle(sieve, stage);
         }
+        self.emit(sieve, &mut out.ids);
     }
 
     #[inline(always)]
@@ -111,10 +123,9 @@ impl Visits {
         let (count, mut untested) = (self.visits.len(), 0);
         self.kept.clear();
         let mut kept = self.kept.append(count);
-        let mut lists = self.doubts.each_mut().map(|list| {
-            list.clear();
-            list.append(count)
-        });
+        self.doubts.iter_mut().for_each(List::clear);
+        let [a, b, c] = &mut self.doubts;
+        let mut lists = [a.append(count), b.append(count), c.append(count)];
         let fetch = |visit: &Visit| sieve.fetch_page(PageLink(visit.link).page(), visit.tests);
         for (at, visit) in (0..).zip(prefetched(self.visits.iter(), AHEAD / 2, fetch)) {
             let link = PageLink(visit.link);
@@ -135,27 +146,23 @@ impl Visits {
         untested
     }
 
-    /// Settles one kind of doubt. Returns how many boxes that took.
+    /// Returns how many boxes it tested.
     #[inline(always)]
-    fn settle<S: Simd, const KIND: usize>(&mut self, sieve: &Sieve<'_, S>) -> usize {
+    fn settle<S: Simd>(&mut self, sieve: &Sieve<'_, S>, stage: Stage) -> usize {
         let fetch = |doubt: &Doubt| {
             let boxes = sieve.tree.pages.get(doubt.page).boxes;
-            if doubt.slots.count_ones() as usize > PAGE_SLOTS / 8 {
-                prefetch_lines(boxes);
+            if stage == Stage::Planes {
+                Ones(doubt.slots).for_each(|slot| prefetch_both_ends(&boxes[slot]));
             } else {
-                each(doubt.slots).for_each(|slot| prefetch_both_ends(&boxes[slot]));
+                box_test::fetch(boxes, doubt.slots);
             }
         };
         let mut tested = 0;
-        for doubt in prefetched(self.doubts[KIND].iter(), BOXES_AHEAD, fetch) {
-            let kept = &mut self.kept[doubt.visit as usize];
-            let slots = doubt.slots & *kept;
+        for doubt in prefetched(self.doubts[stage as usize].iter(), BOXES_AHEAD, fetch) {
+            let at = doubt.visit as usize;
+            let slots = doubt.slots & self.kept[at];
             tested += slots.count_ones() as usize;
-            *kept &= !match KIND {
-                0 => sieve.outside_planes(doubt.page, slots),
-                1 => sieve.filtered_out(doubt.page, slots),
-                _ => sieve.outside_the_rest(doubt.page, slots),
-            };
+            self.kept[at] &= !sieve.dropped(stage, doubt.page, self.visits[at].tests, slots);
         }
         tested
     }
@@ -184,28 +191,28 @@ impl Visits {
     }
 
     /// Shows the kept boxes to the survey, in the order of their ids.
-    #[inline(always)]
-    fn survey<S: Simd>(&self, sieve: &Sieve<'_, S>, out: &mut Visible) {
-        let (view, tree) = (sieve.view, sieve.tree);
+    pub(super) fn survey(&self, tree: &Layout<'_>, view: &View, survey: &mut Survey) {
         let boxes = |visit: &Visit| tree.pages.get(PageLink(visit.link).page()).boxes;
-        let bounds = |visit: &Visit| {
-            let seat = visit.seat as usize;
-            let rows = &tree.nodes[seat / FANOUT].bounds;
-            let corner = |corner: [Row; 3]| corner.map(|row| rows[row][seat % FANOUT]);
-            Aabb::new(corner(Row::MIN), corner(Row::MAX))
+        let add = |survey: &mut Survey, visit, slots| {
+            let boxes = boxes(visit);
+            survey.add(view, Ones(slots).map(|slot| &boxes[slot]));
         };
-        let fetch = |(visit, slots): (&Visit, u64)| {
-            if !view.wants_order {
-                prefetch_lines(&tree.nodes[visit.seat as usize / FANOUT].bounds);
-            } else if slots != 0 {
-                prefetch_lines(boxes(visit));
+        if view.wants_order {
+            let fetch = |(visit, slots)| box_test::fetch(boxes(visit), slots);
+            for (visit, slots) in prefetched(self.results(), BOXES_AHEAD, fetch) {
+                add(survey, visit, slots);
             }
-        };
-        for (visit, slots) in prefetched(self.results(), BOXES_AHEAD, fetch) {
-            // Most pages lie within the bounds found so far, and need not be read.
-            if view.wants_order || !out.survey.covers(view, &bounds(visit)) {
-                let boxes = boxes(visit);
-                out.survey.add(view, each(slots).map(|slot| &boxes[slot]));
+        } else if view.wants_bounds {
+            // A page within the bounds found so far need not be read. In their own order pages push the
+            // bounds out bit by bit, so they are taken in strides, which finds the far ends early.
+            for first in 0..STRIDE {
+                for at in (first..self.visits.len()).step_by(STRIDE) {
+                    let (visit, slots) = (&self.visits[at], self.kept[at]);
+                    if slots != 0 && !survey.covers(view, &visit.bounds(tree)) {
+                        box_test::fetch(boxes(visit), slots);
+                        add(survey, visit, slots);
+                    }
+                }
             }
         }
     }

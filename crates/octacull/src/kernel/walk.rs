@@ -14,12 +14,13 @@
 use std::mem;
 use std::ops::Range;
 
-use fearless_simd::Simd;
-use linear_octree::layout::{Layout, Node};
+use fearless_simd::dispatch;
+use linear_octree::layout::Layout;
 
-use super::Sieve;
-use super::nodes::{self, ByPlanes, Classifier, Frontier, Reached};
-use super::pages::{self, Sifted};
+use super::Backend;
+use super::nodes::{self, ByPlanes, Frontier, Reached};
+use super::pages::Sifted;
+use super::sieve::{Sieve, all_tests};
 use super::visits::Visits;
 use crate::{Stats, View, Visible};
 
@@ -48,117 +49,75 @@ impl Plan {
     }
 }
 
-#[inline(always)]
-pub(super) fn plan<S: Simd>(
-    simd: S,
-    tree: Layout<'_>,
-    view: &View,
-    scratch: &mut Scratch,
-    plan: &mut Plan,
-) {
-    let levels = tree.height.saturating_sub(LEVELS_LEFT);
-    // The lists take turns, and the last turn must fall to the plan's.
-    let mut lists = [&mut plan.frontier, &mut scratch.frontiers[0]];
-    lists.rotate_left(levels as usize % 2);
-    plan.stats = Stats::default();
-    plan.stats.nodes_tested = if view.is_plain() {
-        lists[0].start_at(tree.root, view.volume.tests());
-        descend(
-            simd,
-            tree.nodes,
-            &ByPlanes(simd, &view.volume),
-            levels,
-            lists,
-        )
-    } else {
-        let sieve = Sieve::new(simd, tree, view);
-        lists[0].start_at(tree.root, sieve.all_tests());
-        descend(simd, tree.nodes, &sieve, levels, lists)
-    };
-}
-
-/// Returns how many nodes were tested.
-#[inline(always)]
-fn descend<S: Simd>(
-    simd: S,
-    nodes: &[Node],
-    classifier: &impl Classifier<S>,
-    levels: u32,
-    [mut reached, mut next]: [&mut Frontier; 2],
-) -> usize {
-    let mut tested = 0;
-    for _ in 0..levels {
-        tested += reached.reached().cut().len();
-        nodes::descend(simd, nodes, classifier, reached.reached(), next);
-        mem::swap(&mut reached, &mut next);
-    }
-    tested
-}
-
-/// The part of a plan that one call finishes.
-#[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
+/// One view's walk of one tree.
+pub(crate) struct Walk<'a> {
+    backend: Backend,
     tree: Layout<'a>,
     view: &'a View,
-    reached: Reached<'a>,
+    is_plain: bool,
 }
 
-impl<'a> Part<'a> {
-    pub(super) fn new(
-        tree: Layout<'a>,
-        view: &'a View,
-        plan: &'a Plan,
-        stretch: impl Fn(usize) -> Range<usize>,
-    ) -> Self {
-        let reached = plan.frontier.reached().part(stretch);
+impl<'a> Walk<'a> {
+    pub(crate) fn new(backend: Backend, tree: Layout<'a>, view: &'a View) -> Self {
+        let is_plain = view.is_plain();
         Self {
+            backend,
             tree,
             view,
-            reached,
+            is_plain,
         }
     }
 
-    #[inline(always)]
-    pub(super) fn finish_plain<S: Simd>(self, simd: S, scratch: &mut Scratch, out: &mut Visible) {
-        let Part {
-            tree,
-            view,
-            mut reached,
-        } = self;
-        let (volume, stats) = (&view.volume, &mut out.stats);
-        for next in &mut scratch.frontiers[..tree.height.min(LEVELS_LEFT) as usize] {
-            stats.nodes_tested += reached.cut().len();
-            nodes::descend(simd, tree.nodes, &ByPlanes(simd, volume), reached, next);
-            reached = next.reached();
+    pub(crate) fn plan(&self, scratch: &mut Scratch, plan: &mut Plan) {
+        let levels = self.tree.height.saturating_sub(LEVELS_LEFT);
+        // The lists take turns, and the last turn must fall to the plan's.
+        let (mut reached, mut next) = (&mut plan.frontier, &mut scratch.frontiers[0]);
+        if levels % 2 == 1 {
+            mem::swap(&mut reached, &mut next);
         }
-        let (sifted, ids) = (&mut scratch.sifted, &mut out.ids);
-        pages::sift(simd, tree.pages, volume, reached, sifted);
-        pages::pick(simd, tree.pages, &sifted.inside, ids);
-        pages::copy(tree.pages, reached.inside, ids);
-        stats.boxes_tested += pages::settle(simd, tree.pages, volume, &sifted.doubtful, ids);
-        stats.pages_tested += reached.cut().len();
-        stats.pages_copied += reached.inside.len();
+        reached.start_at(self.tree.root, all_tests(&self.tree, self.view));
+        plan.stats = Stats::default();
+        for _ in 0..levels {
+            self.descend(reached.reached(), next, &mut plan.stats);
+            mem::swap(&mut reached, &mut next);
+        }
     }
 
-    #[inline(always)]
-    pub(super) fn finish_filtered<S: Simd>(
-        self,
-        simd: S,
+    /// Finishes a part of a plan: the given stretch of each of its lists.
+    pub(crate) fn finish(
+        &self,
+        plan: &Plan,
+        stretch: impl Fn(usize) -> Range<usize>,
         scratch: &mut Scratch,
         out: &mut Visible,
     ) {
-        let Part {
-            tree,
-            view,
-            mut reached,
-        } = self;
-        let sieve = Sieve::new(simd, tree, view);
-        for next in &mut scratch.frontiers[1..tree.height.min(LEVELS_LEFT) as usize] {
-            out.stats.nodes_tested += reached.cut().len();
-            nodes::descend(simd, tree.nodes, &sieve, reached, next);
+        let Scratch {
+            frontiers,
+            sifted,
+            visits,
+        } = scratch;
+        let mut reached = plan.frontier.reached().part(stretch);
+        let levels = self.tree.height.min(LEVELS_LEFT) - u32::from(!self.is_plain);
+        for next in &mut frontiers[..levels as usize] {
+            self.descend(reached, next, &mut out.stats);
             reached = next.reached();
         }
-        out.stats.nodes_tested += reached.cut().len();
-        scratch.visits.run(&sieve, reached, out);
+        let (level, tree, view) = (self.backend.token(), self.tree, self.view);
+        if self.is_plain {
+            dispatch!(level, simd => sifted.run(simd, tree.pages, &view.volume, reached, out));
+        } else {
+            dispatch!(level, simd => visits.run(&Sieve::new(simd, tree, view), reached, out));
+            visits.survey(&tree, view, &mut out.survey);
+        }
+    }
+
+    fn descend(&self, from: Reached<'_>, to: &mut Frontier, stats: &mut Stats) {
+        let (level, nodes, view) = (self.backend.token(), self.tree.nodes, self.view);
+        stats.nodes_tested += from.cut().len();
+        if self.is_plain {
+            dispatch!(level, simd => nodes::descend(simd, nodes, &ByPlanes(simd, &view.volume), from, to));
+        } else {
+            dispatch!(level, simd => nodes::descend(simd, nodes, &Sieve::new(simd, self.tree, view), from, to));
+        }
     }
 }

@@ -19,7 +19,7 @@ const UNDERFLOW: f64 = 1e-250;
 
 /// Whether the box is outside some sum of two or three of the planes that cut it.
 pub(super) fn separates(planes: &[[f64; 4]], cutting: Tests, aabb: &Aabb) -> bool {
-    let mut firsts = cutting.planes().map(|at| DVec4::from(planes[at as usize]));
+    let mut firsts = cutting.planes().map(|at| DVec4::from(planes[at]));
     while let Some(a) = firsts.next() {
         let mut seconds = firsts.clone();
         while let Some(b) = seconds.next() {

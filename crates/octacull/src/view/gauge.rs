@@ -4,7 +4,7 @@ use glam::{DVec3, DVec4};
 use linear_octree::Aabb;
 
 use super::error::vector;
-use super::{Face, View, ViewError, plane};
+use super::{Face, View, ViewError};
 
 /// What the filters measure with. It may be another camera's.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,11 +40,35 @@ pub(crate) struct DepthAxis {
 }
 
 impl DepthAxis {
-    /// The depths of a box's nearest and furthest corners.
+    /// The depth of a box's nearest corner.
     #[inline(always)]
-    pub(crate) fn span(&self, aabb: &Aabb) -> [f64; 2] {
-        let [near, far] = [-self.forward, self.forward].map(|way| plane::best_corner(way, aabb));
-        [near, far].map(|corner| self.forward.dot(corner - self.origin))
+    pub(crate) fn nearest(&self, aabb: &Aabb) -> f64 {
+        self.depth(aabb.min(), aabb.max())
+    }
+
+    #[inline(always)]
+    pub(crate) fn furthest(&self, aabb: &Aabb) -> f64 {
+        self.depth(aabb.max(), aabb.min())
+    }
+
+    /// Of the corner that is `along` on the axes where depth grows, and `against` where it falls.
+    #[inline(always)]
+    fn depth(&self, along: [f32; 3], against: [f32; 3]) -> f64 {
+        let term = |axis: usize| {
+            let rate = self.forward[axis];
+            let x = if rate < 0.0 {
+                against[axis]
+            } else {
+                along[axis]
+            };
+            // This keeps 0 x infinity out.
+            if rate == 0.0 {
+                0.0
+            } else {
+                rate * (f64::from(x) - self.origin[axis])
+            }
+        };
+        term(0) + term(1) + term(2)
     }
 }
 

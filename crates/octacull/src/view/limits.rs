@@ -84,7 +84,12 @@ impl Limits {
 /// never too small.
 #[inline(always)]
 pub(crate) fn squared_diagonal(aabb: &Aabb) -> f32 {
-    let [x, y, z] = [0, 1, 2].map(|axis| aabb.max()[axis] - aabb.min()[axis]);
+    squared_length(|axis| aabb.max()[axis] - aabb.min()[axis])
+}
+
+#[inline(always)]
+fn squared_length(on_axis: impl Fn(usize) -> f32) -> f32 {
+    let (x, y, z) = (on_axis(0), on_axis(1), on_axis(2));
     x * x + y * y + z * z
 }
 
@@ -110,14 +115,13 @@ impl Sphere {
     #[inline(always)]
     pub(crate) fn squared_distance(&self, aabb: &Aabb) -> f32 {
         let greatest = |a: f32, b: f32| if a > b { a } else { b };
-        let [x, y, z] = [0, 1, 2].map(|axis| {
+        let sum = squared_length(|axis| {
             let centre = self.centre[axis];
             greatest(
                 greatest(aabb.min()[axis] - centre, centre - aabb.max()[axis]),
                 0.0,
             )
         });
-        let sum = x * x + y * y + z * z;
         if sum < f32::MAX { sum } else { f32::MAX }
     }
 

@@ -3,6 +3,7 @@
 use std::ops::BitOr;
 
 use super::View;
+use crate::ones::Ones;
 
 /// Some of a view's tests, a bit for each: its planes by number, and above them its filters.
 ///
@@ -47,7 +48,7 @@ impl Tests {
 
     #[inline(always)]
     pub(crate) fn only_if(self, condition: bool) -> Self {
-        if condition { self } else { Self::NONE }
+        Self(self.0 * u32::from(condition))
     }
 
     #[inline(always)]
@@ -57,18 +58,8 @@ impl Tests {
 
     /// The numbers of the planes.
     #[inline(always)]
-    pub(crate) fn planes(self) -> impl Iterator<Item = u32> + Clone {
-        let mut rest = self.0 & Self::PLANES.0;
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                (rest != 0).then(|| {
-                    let number = rest.trailing_zeros();
-                    rest &= rest - 1;
-                    number
-                })
-            },
-        )
+    pub(crate) fn planes(self) -> Ones {
+        Ones(u64::from(self.0 & Self::PLANES.0))
     }
 }
 

@@ -81,15 +81,15 @@ impl Plane {
 
     #[inline]
     fn has_corner(&self, corner: [Row; 3], aabb: &Aabb) -> bool {
-        let padded = array::from_fn(|axis| {
+        let padded = |axis: usize| {
             let (min, max) = (aabb.min()[axis], aabb.max()[axis]);
             if corner[axis] == Row::MIN[axis] {
                 min - min.abs() * PADDING
             } else {
                 max + max.abs() * PADDING
             }
-        });
-        self.dot(padded) >= self.threshold
+        };
+        self.dot([padded(0), padded(1), padded(2)]) >= self.threshold
     }
 }
 
@@ -142,7 +142,10 @@ pub(super) fn within_range(exact: DVec4) -> DVec4 {
 /// zero, which keeps 0 x infinity out.
 #[inline(always)]
 pub(crate) fn best_corner(direction: DVec3, aabb: &Aabb) -> DVec3 {
-    let [min, max] = [aabb.min(), aabb.max()].map(|corner| Vec3::from(corner).as_dvec3());
+    let (min, max) = (
+        Vec3::from(aabb.min()).as_dvec3(),
+        Vec3::from(aabb.max()).as_dvec3(),
+    );
     let along = DVec3::select(direction.cmpgt(DVec3::ZERO), max, DVec3::ZERO);
     DVec3::select(direction.cmplt(DVec3::ZERO), min, along)
 }

@@ -134,8 +134,8 @@ impl Volume {
     }
 
     #[inline(always)]
-    pub(crate) fn plane(&self, number: u32) -> &Plane {
-        &self.rounded[number as usize]
+    pub(crate) fn plane(&self, number: usize) -> &Plane {
+        &self.rounded[number]
     }
 
     /// The planes in use, and spare ones up to `least`.
@@ -181,6 +181,7 @@ impl Volume {
     }
 
     /// The exact test.
+    #[inline(never)]
     pub(crate) fn is_beside(&self, aabb: &Aabb) -> bool {
         let is_bounded = is_bounded(aabb);
         let cutting =

@@ -11,7 +11,7 @@ use crate::kernel::List;
 use crate::{Aabb, View};
 use lookup::Lookup;
 pub use stats::Stats;
-use survey::Survey;
+pub(crate) use survey::Survey;
 
 /// The ids that one view keeps, each once. It derefs to `[u32]`.
 #[derive(Clone, Default)]
@@ -63,9 +63,7 @@ impl Visible {
     #[inline]
     pub(crate) fn push(&mut self, view: &View, id: u32, aabb: &Aabb) {
         self.ids.push(id);
-        if view.wants_bounds || view.wants_order {
-            self.survey.add(view, iter::once(aabb));
-        }
+        self.survey.add(view, iter::once(aabb));
     }
 
     /// Follows the last id.

@@ -3,67 +3,55 @@
 use std::ops::RangeInclusive;
 
 use crate::kernel::List;
+use crate::view::DepthAxis;
 use crate::{Aabb, View};
 
 const RADIX: usize = 256;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Survey {
-    /// Inverted until the first box comes, as are the depths.
-    min: [f32; 3],
-    max: [f32; 3],
-    depths: [f64; 2],
+    extents: Extents,
     /// For each id, if they are to be ordered.
     keys: List<u16>,
     /// The ids and their keys' high bytes, between the sort's two passes.
     halfway: List<(u32, u8)>,
 }
 
-impl Default for Survey {
+/// The bounds and the depths of some boxes. For none, each least is above its greatest.
+#[derive(Clone, Copy, PartialEq)]
+struct Extents {
+    min: [f32; 3],
+    max: [f32; 3],
+    nearest: f64,
+    furthest: f64,
+}
+
+impl Default for Extents {
+    #[inline]
     fn default() -> Self {
         Self {
             min: [f32::INFINITY; 3],
             max: [f32::NEG_INFINITY; 3],
-            depths: [f64::INFINITY, f64::NEG_INFINITY],
-            keys: List::default(),
-            halfway: List::default(),
+            nearest: f64::INFINITY,
+            furthest: f64::NEG_INFINITY,
         }
     }
 }
 
-impl Survey {
-    #[inline]
-    pub(super) fn clear(&mut self) {
-        let empty = Self::default();
-        (self.min, self.max, self.depths) = (empty.min, empty.max, empty.depths);
-        self.keys.clear();
-    }
-
-    /// Takes in whatever the view asks for. The boxes must come in the order of their ids.
+impl Extents {
     #[inline(always)]
-    pub(crate) fn add<'a>(&mut self, view: &View, boxes: impl Iterator<Item = &'a Aabb>) {
-        let axis = view.depth_axis().copied();
-        for aabb in boxes {
-            let depths = axis.map(|axis| axis.span(aabb));
-            if view.wants_bounds {
-                self.widen(aabb.min(), aabb.max(), depths.unwrap_or(self.depths));
-            }
-            if let Some([nearest, _]) = depths.filter(|_| view.wants_order) {
-                self.keys.push(key(nearest as f32));
-            }
+    fn of(aabb: &Aabb, axis: Option<&DepthAxis>) -> Self {
+        Self {
+            min: aabb.min(),
+            max: aabb.max(),
+            nearest: axis.map_or(f64::INFINITY, |axis| axis.nearest(aabb)),
+            furthest: axis.map_or(f64::NEG_INFINITY, |axis| axis.furthest(aabb)),
         }
     }
 
-    /// Takes in the survey of the ids that follow.
-    #[cfg(feature = "rayon")]
-    pub(crate) fn append(&mut self, other: &Self) {
-        self.widen(other.min, other.max, other.depths);
-        (self.keys.extend_by(other.keys.len())).copy_from_slice(&other.keys);
-    }
-
-    /// A NaN depth, of a box that lies at infinity, changes nothing.
+    /// A NaN depth in `new`, of a box that lies at infinity, changes nothing.
     #[inline(always)]
-    fn widen(&mut self, min: [f32; 3], max: [f32; 3], [near, far]: [f64; 2]) {
+    fn union(mut self, new: Self) -> Self {
         fn least<T: PartialOrd>(new: T, old: T) -> T {
             if new < old { new } else { old }
         }
@@ -71,26 +59,57 @@ impl Survey {
             if new > old { new } else { old }
         }
         for axis in 0..3 {
-            self.min[axis] = least(min[axis], self.min[axis]);
-            self.max[axis] = greatest(max[axis], self.max[axis]);
+            self.min[axis] = least(new.min[axis], self.min[axis]);
+            self.max[axis] = greatest(new.max[axis], self.max[axis]);
         }
-        self.depths = [least(near, self.depths[0]), greatest(far, self.depths[1])];
+        self.nearest = least(new.nearest, self.nearest);
+        self.furthest = greatest(new.furthest, self.furthest);
+        self
+    }
+}
+
+impl Survey {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.extents = Extents::default();
+        self.keys.clear();
+    }
+
+    /// Takes in whatever the view asks for. To be ordered, boxes must come in the order of their ids.
+    #[inline]
+    pub(crate) fn add<'a>(
+        &mut self,
+        view: &View,
+        boxes: impl ExactSizeIterator<Item = &'a Aabb> + Clone,
+    ) {
+        let axis = view.depth_axis().copied();
+        if view.wants_bounds {
+            let extents = boxes.clone().map(|aabb| Extents::of(aabb, axis.as_ref()));
+            self.extents = extents.fold(self.extents, Extents::union);
+        }
+        if let Some(axis) = axis.filter(|_| view.wants_order) {
+            for (place, aabb) in self.keys.extend_by(boxes.len()).iter_mut().zip(boxes) {
+                *place = key(axis.nearest(aabb) as f32);
+            }
+        }
+    }
+
+    /// Takes in the survey of the ids that follow.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.extents = self.extents.union(other.extents);
+        (self.keys.extend_by(other.keys.len())).copy_from_slice(&other.keys);
     }
 
     /// Whether nothing within a box could widen the bounds or the depths.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn covers(&self, view: &View, aabb: &Aabb) -> bool {
-        let [near, far] = view
-            .depth_axis()
-            .map_or(self.depths, |axis| axis.span(aabb));
-        let on_axis = |axis: usize| {
-            (self.min[axis] <= aabb.min()[axis]) & (aabb.max()[axis] <= self.max[axis])
-        };
-        on_axis(0) & on_axis(1) & on_axis(2) & (self.depths[0] <= near) & (far <= self.depths[1])
+        self.extents.union(Extents::of(aabb, view.depth_axis())) == self.extents
     }
 
     pub(super) fn bounds(&self) -> Option<Aabb> {
-        (self.min[0] <= self.max[0]).then(|| Aabb::new(self.min, self.max))
+        let Extents { min, max, .. } = self.extents;
+        (min[0] <= max[0]).then(|| Aabb::new(min, max))
     }
 
     pub(super) fn depth_range(&self) -> Option<RangeInclusive<f32>> {
@@ -101,7 +120,7 @@ impl Survey {
                 x as f32
             }
         };
-        let [near, far] = self.depths;
+        let (near, far) = (self.extents.nearest, self.extents.furthest);
         (near <= far).then(|| -upward(-near)..=upward(far))
     }
 
