@@ -1,85 +1,80 @@
 //! A steady frame allocates nothing.
-#![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+use octacull::{BoxList, Culler, SimdLevel, View};
+use octacull_reference::allocations::{self, Counting};
+use octacull_reference::{Camera, frame, scenes};
 
-use crate::support::{aabbs, view_of};
-use octacull::{BoxList, Culler, Octree, SimdLevel};
-use octacull_reference::scenes;
-
-thread_local! {
-    /// By thread, so that the test harness and the other tests are not counted.
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes to `System` unchanged. The default `realloc` goes through `alloc`.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are those that `System` asks for.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
+use crate::support::{World, aabbs, view_of};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// Every kind of view, and every option.
+fn frame_of(camera: &Camera) -> [View; 6] {
+    let plain = view_of(camera);
+    let filtered = plain.clone().with_layers(1).with_distance_ranges().unwrap();
+    let [face, ..] = View::point_light(camera.eye, 50.0).unwrap();
+    [
+        filtered
+            .with_least_size(0.002)
+            .unwrap()
+            .with_front_to_back()
+            .unwrap(),
+        plain
+            .shadow_casters([0.3, -1.0, 0.2], 1.0..80.0)
+            .unwrap()
+            .with_bounds(),
+        View::stereo(&plain, &plain)
+            .unwrap_or(face.clone())
+            .with_exact_test(),
+        View::spot_light(camera.eye, camera.forward, 0.5, 90.0).unwrap(),
+        face,
+        plain,
+    ]
+}
+
 #[test]
 fn a_warm_frame_allocates_nothing() {
-    let scene = scenes::outliers(20_000, 1);
+    let scene = scenes::outliers(5000, 1);
     let boxes = aabbs(&scene.boxes);
-    let views: Vec<_> = scene.cameras.iter().map(view_of).collect();
-    let (tree, mut list) = (Octree::from_boxes(&boxes).unwrap(), BoxList::default());
+    let World { tree, .. } = World::tagged(&frame::with_random_tags(&scene.boxes, 20.0, 1));
 
     for level in SimdLevel::supported() {
-        let mut culler = Culler::with_simd_level(level).unwrap();
+        let (mut culler, mut list) = (Culler::with_simd_level(level).unwrap(), BoxList::default());
         let [cold, warm] = [(); 2].map(|()| {
-            ALLOCATIONS.set(0);
-            list.refill(&boxes).unwrap();
-            for camera in &scene.cameras {
-                let view = view_of(camera);
-                assert_eq!(
-                    culler.cull(&tree, &view).len(),
-                    culler.cull(&list, &view).len()
-                );
-            }
-            culler.cull_views(&tree, &views);
-            ALLOCATIONS.get()
+            allocations::during(|| {
+                list.refill(&boxes).unwrap();
+                for camera in &scene.cameras[..4] {
+                    let views = frame_of(camera);
+                    culler.cull_views(&list, &views);
+                    for (view, visible) in views.iter().zip(culler.cull_views(&tree, &views)) {
+                        assert_eq!(visible.has(7), view.explain(&tree, 7).is_visible());
+                    }
+                }
+            })
         });
-        assert!(cold > 0, "the counter is not counting");
-        assert_eq!(warm, 0, "{level}");
+        assert!(cold > 0 && warm == 0, "{level}: {cold}, then {warm}");
     }
 }
 
 #[cfg(feature = "rayon")]
 #[test]
 fn a_warm_parallel_frame_allocates_nothing() {
-    let scene = scenes::city(100_000, 1);
-    let tree = Octree::from_boxes(&aabbs(&scene.boxes)).unwrap();
-    let views: Vec<_> = scene.cameras.iter().map(view_of).collect();
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(2)
-        .build()
-        .unwrap();
+    let (world, views) = crate::threads::big_frame();
+    let pool = crate::threads::pool(2);
     let mut culler = Culler::new();
+    let so_far = || -> usize { pool.broadcast(|_| allocations::so_far()).into_iter().sum() };
 
-    let allocations: [usize; 8] = std::array::from_fn(|_| {
-        pool.broadcast(|_| ALLOCATIONS.set(0));
-        pool.install(|| culler.par_cull_views(&tree, &views).len());
-        pool.broadcast(|_| ALLOCATIONS.get()).into_iter().sum()
+    let counts: [usize; 8] = std::array::from_fn(|_| {
+        let before = so_far();
+        pool.install(|| {
+            culler.par_cull_views(&world.tree, views);
+            culler.par_cull(&world.tree, &views[0]);
+            culler.par_cull(&world.list, &views[0]);
+        });
+        so_far() - before
     });
     // Each of rayon's workers allocates once for itself, when it first steals.
-    let frames_that_allocate = allocations[1..].iter().filter(|&&count| count > 0).count();
-    assert!(
-        allocations[0] > 0 && frames_that_allocate <= 2,
-        "{allocations:?}"
-    );
+    let frames_that_allocate = counts[1..].iter().filter(|&&count| count > 0).count();
+    assert!(counts[0] > 0 && frames_that_allocate <= 2, "{counts:?}");
 }

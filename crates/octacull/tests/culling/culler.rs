@@ -1,4 +1,4 @@
-//! The calls around the kernels: ids, reuse, several views, threads and SIMD levels.
+//! The calls around the kernels: ids, reuse, several views and SIMD levels.
 
 use crate::support::{aabbs, view_of};
 use octacull::{Aabb, BoxList, Culler, Depth, IndexError, Octree, SimdError, SimdLevel, View};
@@ -51,55 +51,6 @@ fn a_culler_remembers_nothing_of_earlier_calls() {
         let (tree, views) = (Octree::from_boxes(&boxes).unwrap(), &all_views[..views]);
         assert!(to_vecs(culler.cull_views(&tree, views)) == one_by_one(&tree, views));
     }
-}
-
-#[cfg(feature = "rayon")]
-#[test]
-fn the_thread_count_changes_nothing() {
-    let (boxes, views) = city(100_000);
-    let (tree, list) = (
-        Octree::from_boxes(&boxes).unwrap(),
-        BoxList::from_boxes(&boxes).unwrap(),
-    );
-    let mut culler = Culler::new();
-    let expected = [
-        one_by_one(&tree, &views),
-        to_vecs(culler.cull_views(&list, &views[..8])),
-    ];
-    for threads in [1, 2, 7] {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
-        pool.install(|| {
-            assert!(to_vecs(culler.par_cull_views(&tree, &views)) == expected[0]);
-            assert!(to_vecs(culler.par_cull_views(&list, &views[..8])) == expected[1]);
-            assert!(culler.par_cull_views(&tree, &[]).is_empty());
-        });
-    }
-}
-
-#[test]
-fn plain_calls_finish_while_the_global_pool_is_busy() {
-    use std::sync::{Arc, Barrier, mpsc};
-
-    let barrier = Arc::new(Barrier::new(rayon::current_num_threads() + 1));
-    let in_pool = Arc::clone(&barrier);
-    rayon::spawn_broadcast(move |_| (0..2).for_each(|_| _ = in_pool.wait()));
-    barrier.wait();
-
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let (boxes, views) = city(100_000);
-        let tree = Octree::from_boxes(&boxes).unwrap();
-        sender.send(Culler::new().cull_views(&tree, &views).len())
-    });
-    // The timeout only turns a deadlock into a failure.
-    assert_eq!(
-        receiver.recv_timeout(std::time::Duration::from_secs(120)),
-        Ok(64)
-    );
-    barrier.wait();
 }
 
 #[test]

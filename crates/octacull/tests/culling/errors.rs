@@ -134,3 +134,149 @@ fn singularity_does_not_depend_on_scale() {
         assert_eq!(error(diagonal([scale, scale, scale, 1.0])), None);
     }
 }
+
+#[test]
+fn a_singular_perspective_is_refused_unless_rounding_explains_it() {
+    // A near distance of zero, with the origin at some depth.
+    let error = |depth: f32, z: f32| {
+        let matrix = [
+            1.,
+            0.,
+            0.,
+            0.,
+            0.,
+            1.,
+            0.,
+            0.,
+            0.,
+            0.,
+            -z,
+            -1.,
+            0.,
+            0.,
+            z * depth,
+            depth,
+        ];
+        View::from_matrix(matrix, Depth::ZeroToOne).err()
+    };
+    assert_eq!(error(1e7, 1.0), None);
+    for (depth, z) in [(0.0, 1.0), (100.0, 1.0), (1e7, 0.0)] {
+        assert_eq!(error(depth, z), Some(ViewError::SingularMatrix));
+    }
+}
+
+#[test]
+fn a_bad_view_or_filter_is_an_error_that_says_which_part() -> Result<(), ViewError> {
+    let [origin, x, y] = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let lens = Camera::perspective(1.5, 1.0, 1.0, 100.0);
+    let (camera, sideways) = (
+        View::from_camera(&lens)?,
+        View::from_camera(&lens.looking_to(origin, x, y))?,
+    );
+    let behind = View::from_camera(&lens.looking_to(origin, [0.0, 0.0, 1.0], y))?;
+    let wide = View::from_camera(&Camera::perspective(1.5, 3.0, 1.0, 100.0))?;
+    let ortho = View::from_matrix_f64(diagonal([1.0; 4]), Depth::ZeroToOne)?;
+    let floor = [0.0, 1.0, 0.0, 0.0];
+    let planes = View::from_planes([floor])?;
+    let cases = [
+        (
+            View::from_planes([[0.0, NAN, 0.0, 1.0]]),
+            "the plane is NaN or infinite",
+        ),
+        (
+            View::from_planes(std::iter::repeat([0.0; 4])),
+            "at most 24 planes",
+        ),
+        (camera.clone().clipped([floor; 19]), "at most 24 planes"),
+        (
+            camera.clone().with_draw_distance(NAN),
+            "the draw distance is NaN",
+        ),
+        (
+            camera.clone().with_draw_distance(-1.0),
+            "the draw distance must not be negative",
+        ),
+        (
+            camera.clone().with_least_size(INF),
+            "the least size is NaN or infinite",
+        ),
+        (
+            camera.clone().with_least_size(-0.1),
+            "the least size must not be negative",
+        ),
+        (
+            camera
+                .clone()
+                .with_distance_ranges()?
+                .measured_from(&planes),
+            "has no eye",
+        ),
+        (ortho.clone().with_draw_distance(1.0), "has no eye"),
+        (ortho.clone().with_front_to_back(), "has no eye"),
+        (ortho.shadow_casters(y, 0.0..INF), "has no eye"),
+        (
+            planes.clone().with_eye(origin, x)?.with_least_size(0.1),
+            "has no screen",
+        ),
+        (
+            planes.clone().with_eye(origin, origin),
+            "the forward direction is zero",
+        ),
+        (
+            planes.clone().with_eye([INF; 3], x),
+            "the eye is NaN or infinite",
+        ),
+        (
+            camera.shadow_casters(origin, 0.0..1.0),
+            "the light's direction is zero",
+        ),
+        (
+            camera.shadow_casters([NAN; 3], 0.0..1.0),
+            "the light's direction is NaN",
+        ),
+        (
+            camera.shadow_casters(y, 2.0..1.0),
+            "less than the far distance",
+        ),
+        (
+            camera.shadow_casters(y, 0.0..NAN),
+            "the far distance is NaN",
+        ),
+        (
+            View::spot_light([NAN; 3], x, 1.0, 1.0),
+            "the light's position is NaN",
+        ),
+        (
+            View::spot_light(origin, origin, 1.0, 1.0),
+            "the light's direction is zero",
+        ),
+        (
+            View::spot_light(origin, x, 45.0, 1.0),
+            "between 0 and 90 degrees",
+        ),
+        (
+            View::spot_light(origin, x, 0.0, 1.0),
+            "between 0 and 90 degrees",
+        ),
+        (
+            View::point_light(origin, -1.0).map(|[face, ..]| face),
+            "range must not be negative",
+        ),
+        (View::stereo(&camera, &ortho), "must be a perspective"),
+        (View::stereo(&planes, &camera), "must be a perspective"),
+        (View::stereo(&camera, &behind), "span 180 degrees"),
+        (View::stereo(&wide, &sideways), "span 180 degrees"),
+    ];
+    for (result, expected) in cases {
+        let message = result.expect_err(expected).to_string();
+        assert!(message.contains(expected), "{message:?} lacks {expected:?}");
+    }
+    assert_eq!(
+        camera.clipped([floor; 18])?.planes().len(),
+        View::MAX_PLANES
+    );
+    ortho
+        .with_least_size(0.1)?
+        .shadow_casters(y, -INF..INF)
+        .map(drop)
+}

@@ -1,8 +1,19 @@
 //! The culler, through its public API.
 
+#[cfg(not(target_family = "wasm"))]
 mod allocation;
 mod cases;
 mod culler;
 mod errors;
+mod explain;
+mod filters;
+mod frame_cases;
+mod one_answer;
+mod poses;
 mod references;
+mod results;
+mod shadows;
 mod support;
+#[cfg(not(target_family = "wasm"))]
+mod threads;
+mod volumes;

@@ -62,9 +62,13 @@ fn take(route: Route, camera: &Camera) -> Result<(View, Vec<Plane>), TestCaseErr
     } else {
         View::from_matrix_f64(matrix, depth_of(range))
     };
-    // Far from the origin, f32 can round a near distance away altogether.
+    // Far from the origin, f32 can round a near distance away altogether. The sides are then all.
     prop_assume!(view.is_ok() || !in_f32);
-    Ok((view?, planes_of_matrix(matrix, range)))
+    let (view, mut planes) = (view?, planes_of_matrix(matrix, range));
+    if in_f32 && view.planes().len() == 4 {
+        planes.truncate(4);
+    }
+    Ok((view, planes))
 }
 
 fn with_grazing(

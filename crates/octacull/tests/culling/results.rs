@@ -1,0 +1,134 @@
+//! What a result tells besides its ids.
+
+use octacull::{Aabb, Camera, Culler, Octree, View, Visible};
+use octacull_reference::{self as reference, Bounds, frame, scenes};
+
+use crate::support::{World, aabbs, any_scene, pick, view_of};
+
+/// Tree and list, plain and filtered, for cameras in every kind of scene.
+fn for_results(request: fn(View) -> View, check: impl Fn(&Visible, &[Bounds], &reference::Camera)) {
+    let (random, mut culler, mut ids) = (&mut fastrand::Rng::with_seed(1), Culler::new(), 0);
+    for _ in 0..60 {
+        let (boxes, camera) = any_scene(random, 6000);
+        let world = World::tagged(&frame::with_random_tags(&boxes, 40.0, 1));
+        let plain = view_of(&camera);
+        let view = pick(
+            random,
+            &[plain.clone().with_distance_ranges().unwrap(), plain],
+        );
+        let expected = world.cull(&view);
+        ids += expected.len();
+
+        let view = request(view);
+        assert_eq!(world.cull(&view), expected);
+        check(culler.cull(&world.tree, &view), &boxes, &camera);
+        check(culler.cull(&world.list, &view), &boxes, &camera);
+    }
+    assert!(ids > 5000);
+}
+
+#[test]
+fn bounds_and_depths_are_those_of_the_kept_boxes() {
+    for_results(View::with_bounds, |visible, boxes, camera| {
+        let kept = visible.iter().map(|&id| &boxes[id as usize]);
+        let corners = kept.clone().flat_map(|bounds| [bounds.min, bounds.max]);
+        assert_eq!(visible.bounds(), Aabb::from_points(corners));
+
+        let depths = kept.map(|bounds| frame::depths(bounds, camera.eye, camera.forward));
+        let expected = depths.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]);
+        assert_eq!(visible.depth_range().is_some(), expected.is_some());
+        if let Some((range, [near, far])) = visible.depth_range().zip(expected) {
+            for (ours, exact) in [(-range.start(), -near), (*range.end(), far)] {
+                let spare = f64::from(ours) - exact;
+                let is_close = -1e-8 <= spare && spare <= 2e-7 * exact.abs() + 1e-8;
+                assert!(f64::from(ours) == exact || is_close, "{ours} for {exact}");
+            }
+        }
+    });
+}
+
+#[test]
+fn front_to_back_is_right_to_a_hundredth() {
+    let request = |view: View| view.with_front_to_back().unwrap();
+    for_results(request, |visible, boxes, camera| {
+        let mut deepest = f64::NEG_INFINITY;
+        for &id in visible {
+            let [depth, _] = frame::depths(&boxes[id as usize], camera.eye, camera.forward);
+            let is_in_order = deepest <= depth || deepest <= depth + 0.01 * depth.abs() + 1e-8;
+            assert!(is_in_order, "{depth} after {deepest}");
+            deepest = deepest.max(depth);
+        }
+        assert_eq!((visible.bounds(), visible.depth_range()), (None, None));
+    });
+}
+
+#[test]
+fn a_cascades_depths_run_along_the_light() {
+    let boxes = [
+        Aabb::new([0.0, 30.0, -9.0], [1.0, 32.0, -8.0]),
+        Aabb::new([0.0, -3.0, -9.0], [1.0, 0.0, -8.0]),
+    ];
+    let camera = Camera::perspective(1.5, 1.0, 1.0, 100.0);
+    let camera = camera.looking_to([0.0, 2.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]);
+    let casters = View::from_camera(&camera)
+        .unwrap()
+        .shadow_casters([0.0, -5.0, 0.0], 0.0..20.0);
+    let view = casters.unwrap().with_bounds().with_front_to_back().unwrap();
+    let mut culler = Culler::new();
+    let visible = culler.cull(&Octree::from_boxes(&boxes).unwrap(), &view);
+    assert_eq!(
+        (&visible[..], visible.depth_range()),
+        (&[0, 1][..], Some(-30.0..=5.0))
+    );
+}
+
+#[test]
+fn has_agrees_with_the_ids_however_sparse_and_cull_after_cull() {
+    let scene = scenes::flat(2000, 1);
+    let mut culler = Culler::new();
+    for spacing in [1, 2_000_003, 37] {
+        let id_of = |index: u32| index * spacing;
+        let tree = Octree::from_pairs((0..2000).map(id_of).zip(aabbs(&scene.boxes))).unwrap();
+        for camera in &scene.cameras[..4] {
+            let visible = culler.cull(&tree, &view_of(camera));
+            let ids = (0..2100).flat_map(|index| [id_of(index), id_of(index) + 1]);
+            for id in ids.chain([u32::MAX]) {
+                assert_eq!(visible.has(id), visible.contains(&id));
+            }
+            assert!(visible.clone().has(visible[0]));
+        }
+    }
+}
+
+#[test]
+fn the_counters_tell_a_walk_from_a_scan() {
+    let scene = scenes::uniform(50_000, 1);
+    let (world, mut culler) = (World::new(&scene.boxes), Culler::new());
+    let view = view_of(&reference::Camera {
+        far: 3000.0,
+        ..scene.cameras[0]
+    });
+    let scan = culler.cull(&world.list, &view).stats();
+    assert_eq!(
+        (scan.boxes_tested, scan.nodes_tested + scan.pages_tested),
+        (50_000, 0)
+    );
+
+    let visible = culler.cull(&world.tree, &view);
+    let (kept, walk) = (visible.len(), visible.stats());
+    let pages = walk.pages_tested + walk.pages_copied;
+    assert!(
+        24 * walk.pages_copied <= kept && kept <= 64 * pages,
+        "{walk:?}"
+    );
+    assert!(
+        walk.pages_copied > 0 && 8 * walk.nodes_tested >= walk.pages_tested,
+        "{walk:?}"
+    );
+    assert!(
+        (1..walk.pages_tested).contains(&walk.boxes_tested),
+        "{walk:?}"
+    );
+    // The walk for filters does the same work when they have nothing to do.
+    assert_eq!(culler.cull(&world.tree, &view.with_layers(1)).stats(), walk);
+}
