@@ -10,6 +10,9 @@ use crate::oracle::Verdict;
 use crate::plane::{distance, normal};
 use crate::{Bounds, Plane};
 
+/// Beyond this, rounding alone can steer a ray that runs along a plane through it.
+const LONGEST_RAY: f64 = 1e9;
+
 /// Whether a finite box and a convex volume share a point. It is borderline if moving the planes by
 /// `margin` changes that.
 ///
@@ -44,7 +47,7 @@ pub fn overlaps(bounds: &Bounds, planes: &[Plane], margin: f64) -> Verdict {
 #[must_use]
 pub fn casts_shadow(point: [f32; 3], light: [f32; 3], receivers: &[Plane], margin: f64) -> Verdict {
     bracket(margin, |margin| {
-        let (mut enters, mut leaves) = (0.0, f64::INFINITY);
+        let (mut enters, mut leaves) = (0.0, LONGEST_RAY);
         for plane in receivers {
             let height = distance(plane, widen(point)) + margin;
             let rise = normal(plane).dot(widen(light));

@@ -11,12 +11,12 @@ use crate::cullable::Boxes;
 use crate::kernel::{BATCH_BLOCKS, Backend, Plan, Scratch, Walk};
 use crate::{BoxList, Octree, View, Visible};
 
-/// The unit of work is a node of a plan: about half a microsecond. A scan gets through this many
+/// The unit of work is a node of a plan: about a microsecond. A scan gets through this many
 /// boxes in that time.
 pub(super) const SCANNED_PER_UNIT: usize = 1024;
 
 /// Each part starts with empty prefetch queues, so it must be worth that.
-const UNITS_PER_PART: usize = 64;
+const UNITS_PER_PART: usize = 40;
 const MAX_PARTS: usize = 32;
 
 /// The objects of a list to prefetch ahead.
@@ -30,7 +30,7 @@ pub(super) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn walk(self, tree: &'a Octree) -> Walk<'a> {
+    pub(super) fn walk(self, tree: &'a Octree) -> Walk<'a> {
         Walk::new(self.backend, Layout::of(tree), self.view)
     }
 
@@ -48,31 +48,32 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// A power of two, as most counts of threads are.
     pub(super) fn parts(self, plan: &Plan) -> usize {
-        (self.work(plan) / UNITS_PER_PART).clamp(1, MAX_PARTS)
+        1 << (self.work(plan) / UNITS_PER_PART)
+            .clamp(1, MAX_PARTS)
+            .ilog2()
     }
 
     /// Replaces `out` with the whole result.
     pub(super) fn finish(self, plan: &Plan, scratch: &mut Scratch, out: &mut Visible) {
         out.clear();
         for part in 0..self.parts(plan) {
-            self.run_part(plan, part, scratch, out);
+            self.search(plan, part, scratch, out);
+            if let Boxes::Tree(tree) = self.boxes {
+                let walk = self.walk(tree);
+                (out.ids).extend_with(walk.ample_room(scratch), |ids| walk.emit(scratch, ids));
+            }
         }
         self.conclude(plan, out);
     }
 
-    /// Adds one part's objects to `out`.
-    pub(super) fn run_part(
-        self,
-        plan: &Plan,
-        part: usize,
-        scratch: &mut Scratch,
-        out: &mut Visible,
-    ) {
-        let parts = self.parts(plan);
-        let stretch = |len: usize| len * part / parts..len * (part + 1) / parts;
+    /// Adds one part to `out`, but for the ids that a tree leaves waiting in `scratch`.
+    pub(super) fn search(self, plan: &Plan, part: usize, scratch: &mut Scratch, out: &mut Visible) {
+        let halvings = self.parts(plan).ilog2();
+        let stretch = |len: usize| (len * part) >> halvings..(len * (part + 1)) >> halvings;
         match self.boxes {
-            Boxes::Tree(tree) => self.walk(tree).finish(plan, stretch, scratch, out),
+            Boxes::Tree(tree) => self.walk(tree).search(plan, stretch, scratch, out),
             Boxes::List(list) => {
                 let Range { start, end } = stretch(list.blocks.len() / BATCH_BLOCKS);
                 self.scan(list, start * BATCH_BLOCKS..end * BATCH_BLOCKS, out);

@@ -13,16 +13,24 @@ use crate::{Cullable, View, Visible};
 
 /// The units of work that pay for sharing it: on a thread of the pool, which starts at once, and on
 /// another, which must wake the pool and then be woken by it.
-const WORTH_SHARING_INSIDE: usize = 256;
-const WORTH_SHARING_OUTSIDE: usize = 1024;
+const WORTH_SHARING_INSIDE: usize = 128;
+const WORTH_SHARING_OUTSIDE: usize = 512;
 
 /// What one view needs. Each has its own, so that no high-water mark depends on the scheduler.
 #[derive(Clone, Default)]
 pub(super) struct Desk {
     plan: Plan,
     scratch: Scratch,
-    /// For the parts after the first, if the view is split.
-    parts: Vec<(Scratch, Visible)>,
+    /// If the view is split.
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Default)]
+struct Part {
+    scratch: Scratch,
+    found: Visible,
+    /// Its ids in all: those in `found`, and those waiting in `scratch`.
+    len: usize,
 }
 
 impl Culler {
@@ -85,7 +93,7 @@ impl Culler {
             return results;
         }
 
-        // Joining parts costs a copy, so only a view that would keep the other threads waiting is split.
+        // Parts must wait for each other to learn where their ids go, so only a view that would keep the other threads waiting is split.
         let fair_share = (work / planned).saturating_mul(views.len()) / threads;
         let all = views.par_iter().zip(desks).zip(&mut *results).enumerate();
         all.with_max_len(1)
@@ -107,35 +115,53 @@ impl Culler {
 impl Desk {
     fn split(&mut self, job: Job<'_>, out: &mut Visible) {
         let plan = &self.plan;
-        let others = first(&mut self.parts, job.parts(plan) - 1);
-        let other_parts = others.par_iter_mut().map(|(scratch, out)| (scratch, out));
-        let parts = rayon::iter::once((&mut self.scratch, &mut *out)).chain(other_parts);
-        parts
-            .enumerate()
-            .with_max_len(1)
-            .for_each(|(part, (scratch, out))| {
-                out.clear();
-                job.run_part(plan, part, scratch, out);
-            });
+        let parts = first(&mut self.parts, job.parts(plan));
+        let numbered = parts.par_iter_mut().enumerate().with_max_len(1);
+        numbered.for_each(
+            |(
+                number,
+                Part {
+                    scratch,
+                    found,
+                    len,
+                },
+            )| {
+                found.clear();
+                job.search(plan, number, scratch, found);
+                *len = found.len();
+                if let Boxes::Tree(tree) = job.boxes {
+                    *len += job.walk(tree).count(scratch);
+                }
+            },
+        );
 
-        for (_, part) in &*others {
-            out.stats += part.stats;
-            out.survey.append(&part.survey);
+        out.clear();
+        for Part { found, .. } in &*parts {
+            out.stats += found.stats;
+            out.survey.append(&found.survey);
         }
-        join(others, out.ids.extend_by(total(others)));
+        write(job, parts, out.ids.extend_by(total(parts)));
         job.conclude(plan, out);
     }
 }
 
-fn total(parts: &[(Scratch, Visible)]) -> usize {
-    parts.iter().map(|(_, part)| part.len()).sum()
+fn total(parts: &[Part]) -> usize {
+    parts.iter().map(|part| part.len).sum()
 }
 
-fn join(parts: &[(Scratch, Visible)], ids: &mut [u32]) {
-    if let [(_, part)] = parts {
-        return ids.copy_from_slice(part);
+fn write(job: Job<'_>, parts: &[Part], ids: &mut [u32]) {
+    if let [Part { scratch, found, .. }] = parts {
+        let (settled, waiting) = ids.split_at_mut(found.len());
+        settled.copy_from_slice(found);
+        if let Boxes::Tree(tree) = job.boxes {
+            job.walk(tree).emit(scratch, waiting);
+        }
+    } else {
+        let (front, back) = parts.split_at(parts.len() / 2);
+        let (front_ids, back_ids) = ids.split_at_mut(total(front));
+        rayon::join(
+            || write(job, front, front_ids),
+            || write(job, back, back_ids),
+        );
     }
-    let (front, back) = parts.split_at(parts.len() / 2);
-    let (front_ids, back_ids) = ids.split_at_mut(total(front));
-    rayon::join(|| join(front, front_ids), || join(back, back_ids));
 }

@@ -4,6 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use fearless_simd::prelude::*;
 
+use super::Ones;
+
 /// A growing list whose spare room stays initialised, so that a kernel can safely write past the
 /// end and decide afterwards how much of that to keep.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +30,12 @@ impl<T: Copy + Default> List<T> {
         let start = self.len();
         self.append(count).len += count as u32;
         &mut self[start..]
+    }
+
+    /// Lets `fill` write up to `room` more items, and keeps as many as it returns.
+    pub(crate) fn extend_with(&mut self, room: usize, fill: impl FnOnce(&mut [T]) -> usize) {
+        let start = self.len;
+        self.len = start + fill(self.extend_by(room)) as u32;
     }
 
     /// Drops the items from `first` on that fail a test, having called `fetch` on each `ahead` earlier.
@@ -95,7 +103,22 @@ pub(super) struct Appender<'a, T> {
     list_len: &'a mut u32,
 }
 
-impl<T> Appender<'_, T> {
+impl<'a, T> Appender<'a, T> {
+    /// Fills a slice from its start, and counts into `len`.
+    #[inline(always)]
+    pub(super) fn over(items: &'a mut [T], len: &'a mut u32) -> Self {
+        Self {
+            items,
+            len: 0,
+            list_len: len,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_room(&self, count: usize) -> bool {
+        self.len as usize + count <= self.items.len()
+    }
+
     /// The next `N` places, of which the first `kept` join the list.
     #[inline(always)]
     pub(super) fn window<const N: usize>(&mut self, kept: usize) -> &mut [T; N] {
@@ -116,17 +139,37 @@ impl<T> Appender<'_, T> {
 }
 
 impl Appender<'_, u32> {
+    /// Appends the chosen items one by one, and so needs no more room than they take. Without vectors
+    /// it is also faster than `compress`, and far quicker to compile.
+    #[inline(always)]
+    pub(super) fn push_each(&mut self, items: &[u32], chosen: u64) {
+        let kept = chosen.count_ones() as usize;
+        gather(items, chosen, self.places(kept, kept));
+    }
+
     /// Appends the chosen lanes, in order. It needs room for all of them.
     #[inline(always)]
     pub(super) fn push_lanes<S: Simd, V: SimdInt<S, Element = u32>>(
         &mut self,
+        simd: S,
         lanes: V,
         chosen: V::Mask,
     ) {
-        let kept = chosen.to_bitmask().count_ones() as usize;
+        let bits = chosen.to_bitmask();
+        if simd.level().is_fallback() {
+            return self.push_each(lanes.as_slice(), bits);
+        }
+        let kept = bits.count_ones() as usize;
         lanes
             .compress(chosen)
             .store_slice(self.places(V::LEN, kept));
+    }
+}
+
+#[inline(never)]
+fn gather(items: &[u32], chosen: u64, places: &mut [u32]) {
+    for (place, at) in places.iter_mut().zip(Ones(chosen)) {
+        *place = items[at];
     }
 }
 

@@ -130,9 +130,9 @@ pub(super) fn descend<S: Simd>(
         let (seen, cutting) = classifier.classify(link, node, tests);
         let is_whole = cutting.simd_eq(0);
         let links = u32x8::load_array_ref(simd, &node.links);
-        inside.push_lanes(links, seen & is_whole);
-        cut.push_lanes(links, seen & !is_whole);
-        cut_tests.push_lanes(cutting, seen & !is_whole);
+        inside.push_lanes(simd, links, seen & is_whole);
+        cut.push_lanes(simd, links, seen & !is_whole);
+        cut_tests.push_lanes(simd, cutting, seen & !is_whole);
     }
     for &link in inside_nodes {
         let node = node(link);

@@ -45,9 +45,9 @@ pub(super) struct Sifted {
 }
 
 impl Sifted {
-    /// Goes from pages to ids.
+    /// Judges the pages that planes cut. Of their ids, only those that were in doubt are appended.
     #[inline(always)]
-    pub(super) fn run<S: Simd>(
+    pub(super) fn search<S: Simd>(
         &mut self,
         simd: S,
         pages: Pages<'_>,
@@ -56,11 +56,33 @@ impl Sifted {
         Visible { ids, stats, .. }: &mut Visible,
     ) {
         sift(simd, pages, volume, from, self);
-        pick(simd, pages, &self.inside, ids);
-        copy(pages, from.inside, ids);
         stats.boxes_tested += settle(simd, pages, volume, &self.doubtful, ids);
         stats.pages_tested += from.cut().len();
         stats.pages_copied += from.inside.len();
+    }
+
+    /// The slots that `emit` picks, page by page.
+    pub(super) fn picks(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.inside.iter().map(|picks| picks.slots)
+    }
+
+    /// Appends the rest of the ids, and those of the pages that are wholly inside.
+    #[inline(always)]
+    pub(super) fn emit<S: Simd>(
+        &self,
+        simd: S,
+        pages: Pages<'_>,
+        whole: &[u32],
+        out: &mut Appender<'_, u32>,
+    ) {
+        let fetch = |picks: &Picks| prefetch_lines(pages.get(picks.page).ids);
+        for &Picks { page, slots } in prefetched(self.inside.iter(), AHEAD, fetch) {
+            pick(simd, pages.get(page).ids, slots, out);
+        }
+        let ids = |link| pages.get(PageLink(link).page()).ids;
+        for &link in prefetched(whole.iter(), AHEAD, |&link| prefetch_lines(ids(link))) {
+            copy(ids(link), PageLink(link), out);
+        }
     }
 }
 
@@ -87,34 +109,27 @@ fn sift<S: Simd>(simd: S, pages: Pages<'_>, volume: &Volume, from: Reached<'_>, 
     }
 }
 
-/// Appends every id of the linked pages.
+/// Appends every id of a page.
 #[inline(always)]
-fn copy(pages: Pages<'_>, links: &[u32], out: &mut List<u32>) {
-    let mut out = out.append(links.len() * PAGE_SLOTS);
-    let ids = |link| pages.get(PageLink(link).page()).ids;
-    for &link in prefetched(links.iter(), AHEAD, |&link| prefetch_lines(ids(link))) {
-        *out.window(PageLink(link).count()) = *ids(link);
+pub(super) fn copy(ids: &[u32; PAGE_SLOTS], link: PageLink, out: &mut Appender<'_, u32>) {
+    if out.has_room(PAGE_SLOTS) {
+        *out.window(link.count()) = *ids;
+    } else {
+        out.push_each(ids, link.slots());
     }
 }
 
-/// Appends the picked ids.
+/// Appends some ids of a page.
 #[inline(always)]
-fn pick<S: Simd>(simd: S, pages: Pages<'_>, picks: &[Picks], out: &mut List<u32>) {
-    let mut out = out.append(picks.len() * PAGE_SLOTS);
-    let fetch = |picks: &Picks| prefetch_lines(pages.get(picks.page).ids);
-    for &Picks { page, slots } in prefetched(picks.iter(), AHEAD, fetch) {
-        push_picked(simd, pages.get(page).ids, slots, &mut out);
-    }
-}
-
-/// It needs room for a whole page.
-#[inline(always)]
-pub(super) fn push_picked<S: Simd>(
+pub(super) fn pick<S: Simd>(
     simd: S,
     ids: &[u32; PAGE_SLOTS],
     slots: u64,
     out: &mut Appender<'_, u32>,
 ) {
+    if simd.level().is_fallback() || !out.has_room(PAGE_SLOTS) {
+        return out.push_each(ids, slots);
+    }
     let lanes = S::u32s::LEN;
     let window = out.window::<PAGE_SLOTS>(slots.count_ones() as usize);
     for vector in 0..PAGE_SLOTS / lanes {

@@ -84,7 +84,7 @@ fn scan_batch<S: Simd>(
         }
     }
     for &mut seen in seen {
-        out.push_lanes(*ids, seen);
+        out.push_lanes(simd, *ids, seen);
         *ids += lanes as u32;
     }
 }

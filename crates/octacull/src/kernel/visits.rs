@@ -5,16 +5,16 @@
 
 use fearless_simd::prelude::*;
 use linear_octree::layout::{
-    FANOUT, Layout, PAGE_SLOTS, PageLink, Row, prefetch, prefetch_both_ends, prefetch_lines,
-    prefetched,
+    FANOUT, Layout, PageLink, Pages, Row, prefetch, prefetch_both_ends, prefetch_lines, prefetched,
 };
 
+use super::list::Appender;
 use super::nodes::{self, Classifier, Reached};
 use super::pages::{self, AHEAD};
 use super::sieve::{Foretold, Stage};
 use super::{List, Ones, Sieve, Tests, box_test};
 use crate::visible::Survey;
-use crate::{Aabb, View, Visible};
+use crate::{Aabb, Stats, View};
 
 /// Pages whose exact boxes are wanted take up to 24 lines each, so fewer are asked for at once.
 const BOXES_AHEAD: usize = 8;
@@ -59,23 +59,22 @@ pub(super) struct Visits {
 }
 
 impl Visits {
-    /// Goes from the last level of nodes to ids.
+    /// Finds the slots to keep below the last level of nodes.
     #[inline(always)]
-    pub(super) fn run<S: Simd>(
+    pub(super) fn search<S: Simd>(
         &mut self,
         sieve: &Sieve<'_, S>,
         from: Reached<'_>,
-        out: &mut Visible,
+        stats: &mut Stats,
     ) {
-        out.stats.nodes_tested += from.cut().len();
+        stats.nodes_tested += from.cut().len();
         self.gather(sieve, from);
         let copied = self.foretell(sieve);
-        out.stats.pages_copied += copied;
-        out.stats.pages_tested += self.visits.len() - copied;
+        stats.pages_copied += copied;
+        stats.pages_tested += self.visits.len() - copied;
         for stage in Stage::ALL {
-            out.stats.boxes_tested += self.settle(sieve, stage);
+            stats.boxes_tested += self.settle(sieve, stage);
         }
-        self.emit(sieve, &mut out.ids);
     }
 
     #[inline(always)]
@@ -172,20 +171,24 @@ impl Visits {
         self.visits.iter().zip(self.kept.iter().copied())
     }
 
+    /// The slots that `emit` takes, page by page.
+    pub(super) fn picks(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.kept.iter().copied()
+    }
+
     #[inline(always)]
-    fn emit<S: Simd>(&self, sieve: &Sieve<'_, S>, out: &mut List<u32>) {
-        let ids = |visit: &Visit| sieve.tree.pages.get(PageLink(visit.link).page()).ids;
+    pub(super) fn emit<S: Simd>(&self, simd: S, pages: Pages<'_>, out: &mut Appender<'_, u32>) {
+        let ids = |visit: &Visit| pages.get(PageLink(visit.link).page()).ids;
         let fetch = |(visit, slots)| {
             if slots != 0 {
                 prefetch_lines(ids(visit));
             }
         };
-        let mut out = out.append(self.visits.len() * PAGE_SLOTS);
         for (visit, slots) in prefetched(self.results(), AHEAD, fetch) {
             if visit.tests.is_empty() {
-                *out.window(PageLink(visit.link).count()) = *ids(visit);
+                pages::copy(ids(visit), PageLink(visit.link), out);
             } else if slots != 0 {
-                pages::push_picked(sieve.simd, ids(visit), slots, &mut out);
+                pages::pick(simd, ids(visit), slots, out);
             }
         }
     }

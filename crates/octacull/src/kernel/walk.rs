@@ -9,15 +9,17 @@
 //! That is a plain view. One with more than planes leaves the last level of nodes for `visits`.
 //!
 //! The walk pauses two levels above the pages. What it has reached by then, its [`Plan`], tells how
-//! much work is left, and can be finished in parts, one after another or side by side.
+//! much work is left, and can be finished in parts, one after another or side by side. A part
+//! makes all its tests before it picks and copies, so its ids can go straight to their final place.
 
 use std::mem;
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use linear_octree::layout::Layout;
+use linear_octree::layout::{Layout, PAGE_SLOTS};
 
 use super::Backend;
+use super::list::Appender;
 use super::nodes::{self, ByPlanes, Frontier, Reached};
 use super::pages::Sifted;
 use super::sieve::{Sieve, all_tests};
@@ -43,7 +45,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// The nodes that it has reached. Some 2,000 objects lie below each.
+    /// The nodes that it has reached. Some 2,500 objects lie below each.
     pub(crate) fn len(&self) -> usize {
         self.frontier.reached().len()
     }
@@ -83,8 +85,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Finishes a part of a plan: the given stretch of each of its lists.
-    pub(crate) fn finish(
+    /// Makes every test for a part of a plan: the given stretch of each of its lists. `out` gets all
+    /// but the bulk of the ids, which wait in `scratch` for [`Walk::emit`].
+    pub(crate) fn search(
         &self,
         plan: &Plan,
         stretch: impl Fn(usize) -> Range<usize>,
@@ -97,18 +100,60 @@ impl<'a> Walk<'a> {
             visits,
         } = scratch;
         let mut reached = plan.frontier.reached().part(stretch);
-        let levels = self.tree.height.min(LEVELS_LEFT) - u32::from(!self.is_plain);
-        for next in &mut frontiers[..levels as usize] {
+        for next in &mut frontiers[..self.levels_left() - usize::from(!self.is_plain)] {
             self.descend(reached, next, &mut out.stats);
             reached = next.reached();
         }
         let (level, tree, view) = (self.backend.token(), self.tree, self.view);
         if self.is_plain {
-            dispatch!(level, simd => sifted.run(simd, tree.pages, &view.volume, reached, out));
+            dispatch!(level, simd => sifted.search(simd, tree.pages, &view.volume, reached, out));
         } else {
-            dispatch!(level, simd => visits.run(&Sieve::new(simd, tree, view), reached, out));
+            dispatch!(level, simd => visits.search(&Sieve::new(simd, tree, view), reached, &mut out.stats));
             visits.survey(&tree, view, &mut out.survey);
         }
+    }
+
+    /// How many ids are waiting.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn count(&self, scratch: &Scratch) -> usize {
+        let count = |slots: u64| slots.count_ones() as usize;
+        if self.is_plain {
+            let whole = self.whole_pages(scratch).iter();
+            let whole = whole.map(|&link| linear_octree::layout::PageLink(link).count());
+            whole.chain(scratch.sifted.picks().map(count)).sum()
+        } else {
+            scratch.visits.picks().map(count).sum()
+        }
+    }
+
+    /// Room for them that is quicker to reckon, and to fill.
+    pub(crate) fn ample_room(&self, scratch: &Scratch) -> usize {
+        PAGE_SLOTS
+            * if self.is_plain {
+                scratch.sifted.picks().len() + self.whole_pages(scratch).len()
+            } else {
+                scratch.visits.picks().len()
+            }
+    }
+
+    /// Writes the ids that are waiting, and returns how many. What lies past them may be scribbled on.
+    pub(crate) fn emit(&self, scratch: &Scratch, ids: &mut [u32]) -> usize {
+        let (level, pages, mut len) = (self.backend.token(), self.tree.pages, 0);
+        if self.is_plain {
+            let (sifted, whole) = (&scratch.sifted, self.whole_pages(scratch));
+            dispatch!(level, simd => sifted.emit(simd, pages, whole, &mut Appender::over(ids, &mut len)));
+        } else {
+            dispatch!(level, simd => scratch.visits.emit(simd, pages, &mut Appender::over(ids, &mut len)));
+        }
+        len as usize
+    }
+
+    fn levels_left(&self) -> usize {
+        self.tree.height.min(LEVELS_LEFT) as usize
+    }
+
+    fn whole_pages<'s>(&self, scratch: &'s Scratch) -> &'s [u32] {
+        scratch.frontiers[self.levels_left() - 1].reached().inside
     }
 
     fn descend(&self, from: Reached<'_>, to: &mut Frontier, stats: &mut Stats) {

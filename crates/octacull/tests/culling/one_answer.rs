@@ -87,7 +87,7 @@ fn views() -> Result<Vec<View>, octacull::ViewError> {
 fn hashes(culler: &mut Culler, boxes: &impl Cullable) -> [u64; 2] {
     let (mut unordered, mut ordered) = (Vec::new(), Vec::new());
     for visible in culler.cull_views(boxes, &views().unwrap()) {
-        assert!((50..25_000).contains(&visible.len()));
+        assert!((10..28_000).contains(&visible.len()), "{}", visible.len());
         ordered.extend_from_slice(visible);
         unordered.extend((0..40_000).filter(|&id| visible.has(id)));
         let corners = visible

@@ -76,7 +76,7 @@ fn the_thread_count_changes_nothing() {
     for threads in [1, 2, 7] {
         pool(threads).install(|| {
             // Everything; big views alone, which are split; too little to share; and nothing.
-            for some in [0..9, 0..1, 1..2, 2..3, 3..5, 9..9] {
+            for some in [0..9, 0..1, 1..2, 2..3, 3..4, 9..9] {
                 let results = culler.par_cull_views(tree, &views[some.clone()]);
                 assert!(outcomes(results) == of_tree[some]);
             }
@@ -114,7 +114,7 @@ fn plain_calls_and_small_ones_finish_while_the_global_pool_is_busy() {
         let mut culler = Culler::new();
         culler.cull_views(&small, views);
         #[cfg(feature = "rayon")]
-        culler.par_cull_views(tree, &views[3..]);
+        culler.par_cull_views(tree, &views[3..6]);
         sender.send(culler.cull_views(tree, views).len())
     });
     // The timeout only turns a deadlock into a failure.

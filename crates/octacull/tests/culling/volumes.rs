@@ -258,8 +258,10 @@ fn a_stereo_view_keeps_what_either_eye_sees_and_little_more() {
             scattered.clone().count(),
             scattered.filter(|id| seen(id)).count(),
         );
+        // Eyes that are turned outward leave notches between them, which a convex volume must span.
+        let most_percent = if cant == 0.0 { 102 } else { 150 };
         assert!(
-            needed > 50 && kept * 100 <= needed * 125,
+            needed > 50 && kept * 100 <= needed * most_percent,
             "{kept} for {needed}"
         );
         assert!(Vec3::from(view.eye().unwrap()).abs_diff_eq(centre.into(), 1e-4));
