@@ -49,26 +49,23 @@ impl BoxList {
 
         self.tags.truncate(boxes.len());
         self.unbounded.clear();
-        self.boxes.clear();
+        boxes.clone_into(&mut self.boxes);
         self.blocks.clear();
         let blocks = boxes
             .len()
             .div_ceil(BLOCK_SLOTS)
             .next_multiple_of(BATCH_BLOCKS);
-        self.boxes.reserve(boxes.len());
         self.blocks.reserve(blocks);
-        for boxes in boxes.chunks(BLOCK_SLOTS) {
+        for (first, boxes) in (0..).step_by(BLOCK_SLOTS).zip(boxes.chunks(BLOCK_SLOTS)) {
             let mut block = Block::EMPTY;
             for (slot, aabb) in boxes.iter().enumerate() {
                 if is_bounded(aabb) {
                     block.set(slot, Padded::new(aabb));
                 } else {
-                    self.unbounded
-                        .push(((self.boxes.len() + slot) as u32, *aabb));
+                    self.unbounded.push((first + slot as u32, *aabb));
                 }
             }
             self.blocks.push(block);
-            self.boxes.extend_from_slice(boxes);
         }
         self.blocks.resize(blocks, Block::EMPTY);
         Ok(())
