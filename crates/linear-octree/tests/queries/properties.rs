@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::questions::{Question, Questions};
-use crate::worlds::{KINDS, World, boxes, pick};
+use crate::worlds::{KINDS, World, boxes, distance, pick};
 
 /// Scales that take a scene among the subnormals, and past the greatest float.
 const SCALES: [f32; 8] = [1.0, 1.0, 1.0, 1e-43, 1e-32, 1e-20, 1e19, 1e36];
@@ -127,6 +127,63 @@ proptest! {
                     prop_assert_eq!(ours, theirs, "{:?}", question);
                 }
             }
+        }
+    }
+}
+
+/// Here each object is at the edge of its page's frame, and of its node's box.
+#[test]
+fn tiny_trees_agree_with_brute_force() {
+    let random = &mut Rng::with_seed(4);
+    for round in 0..1500 {
+        let mut world = world(round % KINDS, 1 + round % 2, random);
+        for _ in 0..20 {
+            world.check(question(&world, random), None);
+        }
+    }
+}
+
+/// At the origin a box has no padding to hide a kernel's rounding.
+#[test]
+fn a_corner_at_the_origin_is_found_from_afar() {
+    let random = &mut Rng::with_seed(5);
+    for _ in 0..3000 {
+        let mut vector = || [(); 3].map(|()| random.f32() * 2_f32.powi(random.i32(-6..6)));
+        let (min, max, eye) = ([0.0; 3], vector(), vector().map(|x| -x));
+        let bounds = Bounds { min, max };
+        let mut world = World::new([bounds]);
+        let radius = distance(eye, bounds) as f32;
+        for radius in [radius.next_down(), radius, radius.next_up()] {
+            world.check(Question::Sphere(eye, radius), None);
+        }
+        assert_eq!(world.check(Question::Segment(eye, min), None), [0]);
+        // This one touches the corner and goes on past the box.
+        assert_eq!(
+            world.check(
+                Question::Ray(
+                    [-eye[0], eye[1], eye[2]],
+                    [eye[0], -eye[1], -eye[2]],
+                    f32::INFINITY
+                ),
+                None
+            ),
+            [0]
+        );
+    }
+}
+
+/// Spheres of a few steps of a frame, where the sketch's test is at its coarsest.
+#[test]
+fn small_spheres_in_a_wide_page_agree_with_brute_force() {
+    let random = &mut Rng::with_seed(6);
+    let mut point = || [(); 3].map(|()| random.f32() * 12.0);
+    for _ in 0..50 {
+        let points = (0..63).map(|_| Bounds::cube(point(), 0.0));
+        let mut world = World::new(points.chain([Bounds::cube([255.0; 3], 0.0)]));
+        for at in 0..63 {
+            let centre = point();
+            let radius = distance(centre, world.objects[at].bounds) as f32;
+            world.check(Question::Sphere(centre, radius.next_down()), None);
         }
     }
 }
