@@ -1,7 +1,7 @@
 //! Rays and segments.
 
-use std::array;
 use std::ops::ControlFlow;
+use std::{array, fmt};
 
 use super::error::{QueryError, finite, not_negative};
 use super::kernel::{self, HitSink, Line, Scope};
@@ -26,7 +26,7 @@ use crate::Octree;
 /// assert_eq!(tree.nearest_hit(&ray.up_to(2.5)?), None);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Ray {
     origin: [f32; 3],
     /// The reciprocals of the unit direction. In f32 it would no longer point where the caller's does.
@@ -144,6 +144,17 @@ impl Ray {
             length,
             layers: None,
         })
+    }
+}
+
+impl fmt::Debug for Ray {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ray")
+            .field("origin", &self.origin)
+            .field("direction", &self.direction())
+            .field("length", &self.length())
+            .field("layers", &self.layers)
+            .finish()
     }
 }
 

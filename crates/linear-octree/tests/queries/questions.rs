@@ -49,9 +49,10 @@ impl Questions<'_> {
         }
     }
 
-    /// A finite point: mostly a corner of an object or an ulp off one, else within it or far away.
+    /// A finite point: mostly on an object's corner or face or an ulp off it, else within or far away.
     fn place(&mut self) -> [f32; 3] {
-        let (Bounds { min, max }, style) = (self.bounds(), self.random.u8(..8));
+        let (Bounds { min, max }, style) = (self.bounds(), self.random.u8(..10));
+        let across = pick(self.random, &[0, 1, 2]);
         [0, 1, 2].map(|axis| {
             let [min, max] = [min[axis], max[axis]].map(|x| x.clamp(f32::MIN, f32::MAX));
             let face = pick(self.random, &[min, max]);
@@ -59,7 +60,8 @@ impl Questions<'_> {
                 0 => min.midpoint(max),
                 1 => face + (self.random.f32() - 0.5) * face,
                 2 => pick(self.random, &[face, 1.0, -1.0]) * pick(self.random, &EXTREMES[..11]),
-                3 | 4 => self.nudged(face),
+                3 | 4 if axis != across => min.midpoint(max),
+                3..=6 => self.nudged(face),
                 _ => face,
             };
             x.clamp(f32::MIN, f32::MAX)

@@ -20,8 +20,8 @@ use crate::layout::{
 };
 use crate::page::slots_of;
 
-/// The pages to prefetch ahead.
-const AHEAD: usize = 16;
+/// The pages to prefetch ahead. The lists are short, and a longer lead only stalls at their start.
+const AHEAD: usize = 6;
 
 /// The pages that a walk has reached and not yet read.
 pub(super) struct Harvest {

@@ -166,7 +166,14 @@ impl<'a> Join<'a> {
                     height: 0,
                 } => self.between_pages(simd, sides),
                 Task::Unbounded { at } => self.unbounded(at),
-                _ => task.for_each_part(simd, self.scope, |part| self.run(simd, &part)),
+                _ => {
+                    task.for_each_part(simd, self.scope, |part| self.run(simd, &part))?;
+                    // Where pairs are rare, a visitor that wants only one must not wait for a batch.
+                    match task {
+                        Task::Within { .. } => self.out.flush(),
+                        _ => ControlFlow::Continue(()),
+                    }
+                }
             },
         )
     }

@@ -71,10 +71,8 @@ impl Line {
     pub(super) fn distance_to(&self, aabb: &Aabb) -> Option<f32> {
         let (mut enter, mut leave) = (0.0, self.length);
         for (at, axis) in self.axes.iter().enumerate() {
-            let (faces, backwards) = (
-                [aabb.min()[at], aabb.max()[at]],
-                usize::from(axis.rate < 0.0),
-            );
+            let faces = [aabb.min()[at], aabb.max()[at]];
+            let backwards = usize::from(axis.rate < 0.0);
             let (near, far) = (faces[backwards], faces[1 - backwards]);
             let near = (f64::from(near) - f64::from(axis.origin)) * axis.rate;
             let far = (f64::from(far) - f64::from(axis.origin)) * axis.rate;
@@ -112,11 +110,8 @@ impl Line {
     /// that gives a NaN runs outside the true box, and either verdict will do.
     #[inline(always)]
     pub(super) fn meets_slots<S: Simd>(&self, simd: S, page: Page<'_>, limit: f32) -> u64 {
-        let origin = [
-            self.axes[0].origin,
-            self.axes[1].origin,
-            self.axes[2].origin,
-        ];
+        let [x, y, z] = &self.axes;
+        let origin = [x.origin, y.origin, z.origin];
         let depths = steps::depths(simd, &Aabb::new(origin, origin), page.frame) + ROUNDING;
         let depths = depths.to_array();
         // Raised like the rates, in case a depth has overflowed.

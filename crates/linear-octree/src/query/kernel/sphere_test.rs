@@ -105,10 +105,8 @@ impl Shape for Sphere {
         let outer = (radius * (1.0 + MARGIN) + ROUNDING) * ticks.per_step;
         let inner = (radius * (1.0 - MARGIN) - error) * ticks.per_step - 2.0 * ROOTS[3];
         let units = |square: f32| (square / 65_536.0) as u16;
-        let (outer, inner) = (
-            units(outer * outer),
-            units(inner * inner.abs()).saturating_sub(3),
-        );
+        let possible_up_to = units(outer * outer);
+        let sure_below = units(inner * inner.abs()).saturating_sub(3);
 
         let limits = Limits::below(depths.ceil());
         let to_frame = (depths * -ticks.per_step).max(0.0).min(65_535.0);
@@ -131,8 +129,8 @@ impl Shape for Sphere {
 
         let [front, back] = squares;
         Verdicts {
-            possible: slots(front.simd_le(outer), back.simd_le(outer)),
-            sure: slots(front.simd_lt(inner), back.simd_lt(inner)),
+            possible: slots(front.simd_le(possible_up_to), back.simd_le(possible_up_to)),
+            sure: slots(front.simd_lt(sure_below), back.simd_lt(sure_below)),
         }
     }
 }
