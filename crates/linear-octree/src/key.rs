@@ -86,9 +86,9 @@ impl Key {
         self.0.trailing_zeros()
     }
 
-    /// How many bits lie at or below the highest in which any of the keys differ.
-    pub(crate) fn differing_bits(keys: &[Self]) -> u32 {
-        let differing = keys.iter().fold(0, |bits, key| bits | (key.0 ^ keys[0].0));
+    /// How many bits lie at or below the highest in which any of `others` differs from this key.
+    pub(crate) fn differing_bits(self, others: &[Self]) -> u32 {
+        let differing = others.iter().fold(0, |bits, key| bits | (key.0 ^ self.0));
         u128::BITS - differing.leading_zeros()
     }
 

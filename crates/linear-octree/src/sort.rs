@@ -3,6 +3,8 @@
 //! Keys are 128 bits wide, but few of those tell a scene's objects apart. So each pass takes its
 //! digit from the highest bits that differ, and two or three passes leave almost nothing to compare.
 
+use std::iter;
+
 use crate::key::Key;
 use crate::threads::Threads;
 
@@ -11,6 +13,40 @@ const FEW: usize = 24;
 
 /// The keys that are worth a task of their own.
 const GRAIN: usize = 1 << 14;
+
+/// The first digit of many keys reaches past their signs and exponent, which tell few apart.
+const WIDE: usize = 1 << 16;
+
+/// As [`sort_into`], but faster for many keys. `counts` is scratch, too large for a stack.
+pub(crate) fn sort_many_into(
+    from: &mut [Key],
+    to: &mut [Key],
+    counts: &mut Vec<u32>,
+    threads: Threads,
+) {
+    if from.len() <= WIDE {
+        return sort_into(from, to, threads);
+    }
+    let halves = from.split_at(from.len() / 2);
+    let differing = threads.join(
+        || from[0].differing_bits(halves.0),
+        || from[0].differing_bits(halves.1),
+    );
+    let digit = Digit::<WIDE>::below(differing.0.max(differing.1));
+
+    counts.clear();
+    counts.resize(2 * WIDE, 0);
+    let [counts, more] = counts.as_chunks_mut().0 else {
+        unreachable!("it was just made so long")
+    };
+    threads.join(
+        || digit.count(halves.0, counts),
+        || digit.count(halves.1, more),
+    );
+    iter::zip(&mut *counts, more).for_each(|(count, more)| *count += *more);
+    digit.scatter(from, to, counts);
+    sort_buckets(to, from, 0, counts, threads);
+}
 
 /// Sorts distinct keys into `to`, which is as long. `from` is left in disorder.
 pub(crate) fn sort_into(from: &mut [Key], to: &mut [Key], threads: Threads) {
@@ -21,31 +57,54 @@ pub(crate) fn sort_into(from: &mut [Key], to: &mut [Key], threads: Threads) {
         }
         ..=256 => pass::<256>(from, to, threads),
         ..=4096 => pass::<2048>(from, to, threads),
-        ..=65_536 => pass::<8192>(from, to, threads),
-        _ => pass::<65_536>(from, to, threads),
+        _ => pass::<8192>(from, to, threads),
     }
 }
 
 /// Not inlined, so that a small pass does not take a large one's stack.
 #[inline(never)]
 fn pass<const BUCKETS: usize>(from: &mut [Key], to: &mut [Key], threads: Threads) {
-    let shift = Key::differing_bits(from).saturating_sub(BUCKETS.ilog2());
-    let bucket = |key: &Key| key.bits_from(shift) % BUCKETS;
+    let digit = Digit::below(from[0].differing_bits(from));
+    let mut counts = [0; BUCKETS];
+    digit.count(from, &mut counts);
+    digit.scatter(from, to, &mut counts);
+    sort_buckets(to, from, 0, &counts, threads);
+}
 
-    let mut next = [0_u32; BUCKETS];
-    for key in &*from {
-        next[bucket(key)] += 1;
+/// The bits of a key that choose its bucket.
+#[derive(Clone, Copy)]
+struct Digit<const BUCKETS: usize> {
+    shift: u32,
+}
+
+impl<const BUCKETS: usize> Digit<BUCKETS> {
+    /// The highest of so many low bits.
+    fn below(bits: u32) -> Self {
+        let shift = bits.saturating_sub(BUCKETS.ilog2());
+        Self { shift }
     }
-    let mut start = 0;
-    for next in &mut next {
-        (*next, start) = (start, start + *next);
+
+    #[inline]
+    fn of(self, key: Key) -> usize {
+        key.bits_from(self.shift) % BUCKETS
     }
-    for key in &*from {
-        let next = &mut next[bucket(key)];
-        to[*next as usize] = *key;
-        *next += 1;
+
+    fn count(self, keys: &[Key], counts: &mut [u32; BUCKETS]) {
+        keys.iter().for_each(|&key| counts[self.of(key)] += 1);
     }
-    sort_buckets(to, from, 0, &next, threads);
+
+    /// Copies each key to its bucket, and turns the buckets' counts into their ends.
+    fn scatter(self, from: &[Key], to: &mut [Key], counts: &mut [u32; BUCKETS]) {
+        let mut start = 0;
+        for next in &mut *counts {
+            (*next, start) = (start, start + *next);
+        }
+        for &key in from {
+            let next = &mut counts[self.of(key)];
+            to[*next as usize] = key;
+            *next += 1;
+        }
+    }
 }
 
 /// `keys` begins at `first`, in the count that the buckets' `ends` are given in.
@@ -99,7 +158,7 @@ mod tests {
     #[test]
     fn agrees_with_a_comparison_sort() {
         let mut random = fastrand::Rng::with_seed(1);
-        for len in [0, 1, FEW, FEW + 1, 256, 257, 4096, 4097, 3 * GRAIN] {
+        for len in [0, 1, FEW, FEW + 1, 256, 257, 4096, 4097, WIDE, WIDE + 1] {
             // From keys that differ only in their ids to keys that differ everywhere.
             for varied in [0, 0xf, 0xff_ffff, 0x8f0f_00ff] {
                 let key = |id| {
@@ -110,7 +169,7 @@ mod tests {
                 let mut keys: Vec<_> = (0..len as u32).rev().map(key).collect();
                 let (mut expected, mut sorted) = (keys.clone(), keys.clone());
                 expected.sort();
-                sort_into(&mut keys, &mut sorted, Threads::One);
+                sort_many_into(&mut keys, &mut sorted, &mut Vec::new(), Threads::One);
                 assert!(sorted == expected, "{len} keys, {varied:x}");
             }
         }

@@ -46,23 +46,20 @@ impl Threads {
         }
     }
 
-    /// As [`Threads::for_parts`], merging the parts' results in their order.
-    pub(crate) fn reduce<T: Sync, R: Send>(
+    /// As [`Threads::for_parts`], for work that only reads. Returns the earliest part's error.
+    pub(crate) fn check_parts<T: Sync, E: Send>(
         self,
-        (first, items): (usize, &[T]),
+        items: &[T],
         grain: usize,
-        work: &(impl Fn(usize, &[T]) -> R + Sync),
-        merge: &(impl Fn(R, R) -> R + Sync),
-    ) -> R {
-        if self == Self::One || items.len() <= grain {
-            return work(first, items);
+        check: impl Fn(usize, &[T]) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        match self.only_if(items.len() > grain) {
+            Self::One => check(0, items),
+            #[cfg(feature = "rayon")]
+            Self::Pool => (items.par_chunks(grain).enumerate())
+                .map(|(part, items)| check(part * grain, items))
+                .reduce(|| Ok(()), Result::and),
         }
-        let (left, right) = items.split_at(items.len() / 2);
-        let (left, right) = self.join(
-            || self.reduce((first, left), grain, work, merge),
-            || self.reduce((first + left.len(), right), grain, work, merge),
-        );
-        merge(left, right)
     }
 
     /// Lengthens `items` to `len`, if it is shorter.

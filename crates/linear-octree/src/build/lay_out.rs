@@ -9,7 +9,7 @@ use crate::page::{CHUNK_PAGES, PAGE_FILL, PAGE_SLOTS, PageState};
 use crate::places::Place;
 use crate::prefetch::prefetch;
 use crate::size::SizeClasses;
-use crate::sort::sort_into;
+use crate::sort::sort_many_into;
 use crate::tags::Tags;
 use crate::threads::Threads;
 use crate::tree::Object;
@@ -26,6 +26,7 @@ impl Octree {
         let BuildScratch {
             keys,
             sorted,
+            counts,
             unbounded,
             ..
         } = &mut scratch;
@@ -37,7 +38,7 @@ impl Octree {
             self.put_unbounded(Object { id, aabb, tags });
         }
         Key::resize(sorted, keys.len());
-        sort_into(keys, sorted, threads);
+        sort_many_into(keys, sorted, counts, threads);
         self.add_pages(&mut scratch, threads);
         self.add_nodes(&mut scratch);
         self.scratch.build = scratch;

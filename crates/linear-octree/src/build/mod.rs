@@ -25,6 +25,7 @@ const SAMPLES: usize = 4096;
 pub(crate) struct BuildScratch {
     keys: Vec<Key>,
     sorted: Vec<Key>,
+    counts: Vec<u32>,
     /// The objects that have no key.
     unbounded: Vec<(u32, Aabb)>,
     /// Where each run begins, and then where the last ends.
@@ -37,6 +38,7 @@ impl BuildScratch {
     pub(crate) fn heap_bytes(&self) -> usize {
         bytes(&self.keys)
             + bytes(&self.sorted)
+            + bytes(&self.counts)
             + bytes(&self.unbounded)
             + bytes(&self.starts)
             + bytes(&self.separators)

@@ -164,7 +164,7 @@ impl Octree {
                 .filter(|&(id, _)| self.contains(id))
                 .try_for_each(|(id, aabb)| check_box(id, aabb))
         };
-        threads.reduce((0, boxes), 8 * GRAIN, &check, &Result::and)?;
+        threads.check_parts(boxes, 8 * GRAIN, check)?;
 
         for (id, aabb) in &mut self.unbounded {
             *aabb = *boxes.get(*id as usize).unwrap_or(aabb);
