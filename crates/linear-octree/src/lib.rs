@@ -5,6 +5,7 @@ mod build;
 mod cut;
 mod edit;
 mod error;
+mod free_pages;
 mod group;
 mod home;
 mod iter;

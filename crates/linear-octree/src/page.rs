@@ -2,6 +2,7 @@
 
 use crate::Aabb;
 use crate::cut::Fill;
+use crate::free_pages::FreePages;
 use crate::home::Home;
 use crate::node::{Fit, Seat};
 use crate::padded::Padded;
@@ -140,7 +141,7 @@ pub(crate) struct PageArena {
     pub(crate) chunks: Vec<Box<Chunk>>,
     /// The pages that have been handed out, the free ones included.
     len: u32,
-    pub(crate) free: Vec<u32>,
+    pub(crate) free: FreePages,
 }
 
 /// The pages, for reading. It is passed by value, so a kernel keeps it in registers.
@@ -185,9 +186,9 @@ impl PageArena {
         &self.chunks[index as usize / CHUNK_PAGES].states[index as usize % CHUNK_PAGES]
     }
 
-    /// Hands out an empty page.
-    pub(crate) fn allocate(&mut self) -> u32 {
-        let index = self.free.pop().unwrap_or_else(|| {
+    /// Hands out an empty page, if possible near another.
+    pub(crate) fn allocate(&mut self, near: u32) -> u32 {
+        let index = self.free.take(near, self.len()).unwrap_or_else(|| {
             self.resize(self.len() + 1, Threads::One);
             self.len - 1
         });
@@ -197,7 +198,7 @@ impl PageArena {
 
     pub(crate) fn release(&mut self, index: u32) {
         *self.get_mut(index).state = PageState::FREE;
-        self.free.push(index);
+        self.free.insert(index);
     }
 
     /// Counts the first `len` pages as handed out, whatever they hold. None may be free.
@@ -216,7 +217,7 @@ impl PageArena {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.chunks.len() * size_of::<Chunk>() + bytes(&self.chunks) + bytes(&self.free)
+        self.chunks.len() * size_of::<Chunk>() + bytes(&self.chunks) + self.free.heap_bytes()
     }
 }
 

@@ -51,12 +51,12 @@ pub(crate) fn sort_many_into(
 /// Sorts distinct keys into `to`, which is as long. `from` is left in disorder.
 pub(crate) fn sort_into(from: &mut [Key], to: &mut [Key], threads: Threads) {
     match from.len() {
-        ..=FEW => {
+        len if len <= FEW => {
             to.copy_from_slice(from);
             insertion_sort(to);
         }
-        ..=256 => pass::<256>(from, to, threads),
-        ..=4096 => pass::<2048>(from, to, threads),
+        len if len <= 256 => pass::<256>(from, to, threads),
+        len if len <= 4096 => pass::<2048>(from, to, threads),
         _ => pass::<8192>(from, to, threads),
     }
 }

@@ -47,7 +47,7 @@ fn walk(tree: &Octree) -> Result<Walk<'_>, Fault> {
     let mut walk = Walk {
         tree,
         nodes: tree.nodes.free.iter().copied().collect(),
-        pages: tree.pages.free.iter().copied().collect(),
+        pages: tree.pages.free.iter().collect(),
         objects: BTreeMap::new(),
         strays: 0,
     };
@@ -237,7 +237,7 @@ mod tests {
             (|t| t.pages.get_mut(0).frame.reach = 9.0, "is sketched wrongly"),
             (|t| t.pages.get_mut(0).state.seat = None, "page 0 has a wrong seat"),
             (|t| t.pages.get_mut(0).state.set_fit(Fit::EMPTY), "page 0 has a wrong fit"),
-            (|t| _ = t.pages.allocate(), "a page is not reached"),
+            (|t| _ = t.pages.allocate(0), "a page is not reached"),
             (|t| _ = t.nodes.allocate(), "a node is not reached"),
             (|t| t.nodes[1].bounds.set(1, Padded::EMPTY), "wrong box or size in slot 1"),
             (|t| t.nodes[1].greatest_size[2] = 9, "wrong box or size in slot 2"),

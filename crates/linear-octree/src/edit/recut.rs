@@ -25,12 +25,12 @@ const WINDOW: usize = 4;
 
 /// A recut leaves room in each page, so that the next is some inserts away.
 const RECUT_FILL: Fill = Fill {
-    most: 58,
+    most: 60,
     ..PAGE_FILL
 };
 
 /// Pages are merged once one fewer would hold this many each, so that a split is far from a merge.
-const MERGED: usize = 52;
+const MERGED: usize = 53;
 
 impl Octree {
     /// Makes room in a full page: by passing some objects to a neighbour, or by making three of two.
@@ -96,7 +96,9 @@ impl Octree {
         // The first and the last page stay so, and most objects stay in them.
         let mut spare = old.indexes()[1..].iter().rev().copied();
         for index in new.indexes_mut()[1..].iter_mut().rev() {
-            *index = spare.next().unwrap_or_else(|| self.new_page());
+            *index = spare
+                .next()
+                .unwrap_or_else(|| self.new_page(old.indexes()[0]));
         }
 
         let thinned = self.scratch.thinned.len();

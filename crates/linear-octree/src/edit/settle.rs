@@ -143,7 +143,7 @@ impl Octree {
 
     /// Gives a tree with no pages one. It is released again if it stays empty.
     fn house_first(&mut self) {
-        let page = self.new_page();
+        let page = self.new_page(0);
         self.adopt(self.nodes.root, 1, &[Key::MIN], [page]);
         self.scratch.thinned.push(page);
     }

@@ -41,8 +41,8 @@ impl Octree {
     }
 
     /// Hands out an empty page, which is dirty since it has no home or frame yet.
-    pub(super) fn new_page(&mut self) -> u32 {
-        let page = self.pages.allocate();
+    pub(super) fn new_page(&mut self, near: u32) -> u32 {
+        let page = self.pages.allocate(near);
         self.scratch.dirty.mark(page);
         page
     }
