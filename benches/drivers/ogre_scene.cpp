@@ -88,14 +88,14 @@ void aim(const View& view) {
     camera->setFarClipDistance(view.far);
 }
 
-// Takes the nodes to move, their steps and a view. Answers with the times to move, update and cull.
+// Takes the nodes to move, their new positions and a view. Answers with the times to move, update and cull.
 void frame() {
     auto movers = bench::receive<uint32_t>();
-    auto steps = bench::receive<Vector3>();
+    auto positions = bench::receive<Vector3>();
     aim(bench::receive<View>().at(0));
 
     auto move = bench::time([&] {
-        for (size_t at = 0; at < movers.size(); at++) nodes[movers[at]]->translate(steps[at]);
+        for (size_t at = 0; at < movers.size(); at++) nodes[movers[at]]->setPosition(positions[at]);
     });
     auto update = bench::time([&] { manager->_updateSceneGraph(camera); });
     auto cull = bench::time([&] {

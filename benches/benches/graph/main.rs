@@ -10,14 +10,13 @@ mod stage;
 use std::collections::HashSet;
 use std::time::Duration;
 
-use glam::Vec3;
 use octacull_benches::turns;
 use octacull_reference::oracle::{self, Verdict};
 use octacull_reference::{Bounds, Camera};
 
 use ogre::Ogre;
-use ours::{Order, Ours};
-use stage::{RECIPES, Recipe, Stage};
+use ours::{Manner, Ours};
+use stage::{Frame, RECIPES, Recipe, Stage};
 
 const CHECKED_FRAMES: usize = 3;
 const ROUNDS: usize = 15;
@@ -27,7 +26,7 @@ const FRAMES_A_SAMPLE: usize = 4;
 type Phases = [Duration; 4];
 
 trait Rival {
-    fn frame(&mut self, moves: &[(u32, Vec3)], camera: &Camera) -> Phases;
+    fn frame(&mut self, frame: &Frame) -> Phases;
 
     /// The nodes that the last frame would draw.
     fn visible(&mut self) -> Vec<u32>;
@@ -35,8 +34,9 @@ trait Rival {
 
 struct Entry<'a> {
     name: &'static str,
-    rival: &'a mut dyn Rival,
+    rival: Box<dyn Rival>,
     build: Duration,
+    frames: Box<dyn Iterator<Item = Frame> + 'a>,
     samples: Vec<Phases>,
 }
 
@@ -51,52 +51,54 @@ fn main() -> Result<(), String> {
 
 fn compare(recipe: &Recipe) -> Result<(), String> {
     let stage = Stage::new(recipe);
-    let (mut morton, morton_build) = Ours::new(&stage, Order::Morton);
-    let (mut shuffled, shuffled_build) = Ours::new(&stage, Order::Shuffled);
-    let is_alone = std::env::args().any(|word| word == "--alone");
-    let mut ogre = (!is_alone).then(|| Ogre::new(&stage, recipe.ogre_depth));
-
-    let mut entries = vec![Entry::new(
-        "octacull, shuffled",
-        &mut shuffled,
-        shuffled_build,
-    )];
-    if let Some(Ok((ogre, build))) = &mut ogre {
-        entries.push(Entry::new("Ogre 1.12", ogre, *build));
+    let mut entries = Vec::new();
+    for (name, manner) in [
+        ("octacull, a call a node", Manner::CallByCall),
+        ("octacull, shuffled", Manner::Shuffled),
+    ] {
+        entries.push(Entry::new(name, &stage, Ours::new(&stage, manner)));
     }
-    check(&stage, &mut morton, &mut entries)?;
-    entries.insert(0, Entry::new("octacull", &mut morton, morton_build));
+    let mut missing = None;
+    if !std::env::args().any(|word| word == "--alone") {
+        match Ogre::new(&stage, recipe.ogre_depth) {
+            Ok(ogre) => entries.push(Entry::new("Ogre 1.12", &stage, ogre)),
+            Err(advice) => missing = Some(advice),
+        }
+    }
+    let mut best = Ours::new(&stage, Manner::Best);
+    check(&stage, &mut best.0, &mut entries)?;
+    entries.insert(0, Entry::new("octacull", &stage, best));
 
-    let totals = turns::medians(entries.len(), ROUNDS, |at| entries[at].sample(&stage));
+    let totals = turns::medians(entries.len(), ROUNDS, |at| entries[at].sample());
     println!("\n{}: ms a frame, median of {ROUNDS} rounds", recipe.name);
     println!(
-        "{:22}    move  update    cull   queue   frame   ratio   build",
+        "{:26}    move  update    cull   queue   frame   ratio   build",
         ""
     );
     for (entry, total) in entries.iter().zip(&totals) {
         entry.print(*total, total.div_duration_f64(totals[0]));
     }
-    if let Some(Err(missing)) = ogre {
+    if let Some(missing) = missing {
         println!("  Ogre 1.12: {missing}");
     }
     Ok(())
 }
 
-/// Plays some frames, and holds our answers to the oracle and the others' to ours.
+/// Plays the first frames, and holds our answers to the oracle and the others' to ours.
 fn check(stage: &Stage, ours: &mut Ours, others: &mut [Entry]) -> Result<(), String> {
-    for frame in 0..CHECKED_FRAMES {
-        let (moves, camera) = (stage.moves(frame), stage.camera(frame));
-        ours.frame(&moves, camera);
+    for frame in stage::frames(stage).take(CHECKED_FRAMES) {
+        let camera = &frame.camera;
+        ours.frame(&frame);
         let (boxes, visible) = (ours.boxes(), ours.visible());
         oracle::check(&boxes, &camera.planes(), &visible).map_err(|error| error.to_string())?;
 
         let expected = HashSet::<u32>::from_iter(visible);
         for Entry { name, rival, .. } in &mut *others {
-            rival.frame(&moves, camera);
+            rival.frame(&frame);
             let found = HashSet::from_iter(rival.visible());
             let mut disputed = found.symmetric_difference(&expected);
             if let Some(node) = disputed.find(|&&at| !is_close_call(&boxes[at as usize], camera)) {
-                return Err(format!("{name} disagrees on node {node} in frame {frame}"));
+                return Err(format!("{name} disagrees on node {node}"));
             }
         }
     }
@@ -115,21 +117,21 @@ fn is_close_call(bounds: &Bounds, camera: &Camera) -> bool {
 }
 
 impl<'a> Entry<'a> {
-    fn new(name: &'static str, rival: &'a mut dyn Rival, build: Duration) -> Self {
+    fn new(name: &'static str, stage: &'a Stage, built: (impl Rival + 'static, Duration)) -> Self {
         Self {
             name,
-            rival,
-            build,
+            rival: Box::new(built.0),
+            build: built.1,
+            frames: Box::new(stage::frames(stage).skip(CHECKED_FRAMES)),
             samples: Vec::new(),
         }
     }
 
-    /// Plays the next few frames, which are the same for every rival, and returns their mean time.
-    fn sample(&mut self, stage: &Stage) -> Duration {
-        let first = CHECKED_FRAMES + self.samples.len() * FRAMES_A_SAMPLE;
+    /// Plays the next few frames, and returns their mean time.
+    fn sample(&mut self) -> Duration {
         let mut mean = Phases::default();
-        for frame in first..first + FRAMES_A_SAMPLE {
-            let phases = self.rival.frame(&stage.moves(frame), stage.camera(frame));
+        for frame in self.frames.by_ref().take(FRAMES_A_SAMPLE) {
+            let phases = self.rival.frame(&frame);
             for (mean, time) in mean.iter_mut().zip(phases) {
                 *mean += time / FRAMES_A_SAMPLE as u32;
             }
@@ -140,7 +142,7 @@ impl<'a> Entry<'a> {
 
     fn print(&self, total: Duration, ratio: f64) {
         let ms = |time: Duration| time.as_secs_f64() * 1e3;
-        print!("  {:20}", self.name);
+        print!("  {:24}", self.name);
         for phase in 0..4 {
             match turns::median(self.samples.iter().map(|sample| sample[phase]).collect()) {
                 Duration::ZERO => print!("{:>8}", "-"),

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use glam::Vec3;
 use octacull_benches::driver::{Driver, Engine, Missing};
-use octacull_reference::{Camera, Lens};
+use octacull_reference::Lens;
 
-use crate::stage::Stage;
+use crate::stage::{Frame, Stage};
 use crate::{Phases, Rival};
 
 pub(crate) struct Ogre(Driver);
@@ -30,7 +30,7 @@ impl Ogre {
 }
 
 impl Rival for Ogre {
-    fn frame(&mut self, moves: &[(u32, Vec3)], camera: &Camera) -> Phases {
+    fn frame(&mut self, Frame { moves, camera }: &Frame) -> Phases {
         let Lens::Perspective { fov_y, aspect } = camera.lens else {
             unreachable!("the stages' cameras are all perspective");
         };
@@ -38,8 +38,8 @@ impl Rival for Ogre {
         let lens = [fov_y, aspect, camera.near, camera.far];
         self.0
             .say("frame")
-            .send(moves.iter().map(|step| step.0), u32::to_ne_bytes)
-            .send(floats(moves.iter().map(|step| step.1)), f32::to_ne_bytes)
+            .send(moves.iter().map(|it| it.0), u32::to_ne_bytes)
+            .send(floats(moves.iter().map(|it| it.1)), f32::to_ne_bytes)
             .send(pose.into_iter().chain(lens), f32::to_ne_bytes);
         let [moving, update, cull] = [(); 3].map(|()| self.0.receive_time());
         [moving, update, cull, Duration::ZERO]

@@ -10,7 +10,7 @@ use octacull_scene::{
     Blend, DrawState, GraphCuller, GraphError, NodeId, Object, RenderQueue, SceneGraph, Viewpoint,
 };
 
-use crate::stage::Stage;
+use crate::stage::{Frame, Stage};
 use crate::{Phases, Rival};
 
 const MATERIALS: u32 = 250;
@@ -19,15 +19,19 @@ const MESHES: u32 = 4;
 const TRANSPARENT: u32 = 10;
 const SOUND: &str = "the stage is sound";
 
-/// The order that the nodes are made in, and so lie in memory.
+/// How the graph is driven.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Order {
-    Morton,
-    /// Each family still comes whole, as a prefab would.
+pub(crate) enum Manner {
+    /// Nodes are made in Morton order, as Ogre's are, and moved in one call.
+    Best,
+    /// Each is moved by a call of its own.
+    CallByCall,
+    /// They are made in no spatial order. Each family still comes whole, as a prefab would.
     Shuffled,
 }
 
 pub(crate) struct Ours {
+    manner: Manner,
     graph: SceneGraph,
     culler: GraphCuller,
     queue: RenderQueue,
@@ -39,10 +43,10 @@ pub(crate) struct Ours {
 
 impl Ours {
     /// Builds the stage, and says how long that took.
-    pub(crate) fn new(stage: &Stage, order: Order) -> (Self, Duration) {
+    pub(crate) fn new(stage: &Stage, manner: Manner) -> (Self, Duration) {
         let numbers = Vec::from_iter(0..stage.nodes.len() as u32);
         let mut families = Vec::from_iter(numbers.chunks(stage.family));
-        if order == Order::Shuffled {
+        if manner == Manner::Shuffled {
             fastrand::Rng::with_seed(1).shuffle(&mut families);
         }
         let numbers = families.concat();
@@ -55,6 +59,7 @@ impl Ours {
             graph.update();
         });
         let ours = Self {
+            manner,
             graph,
             culler: GraphCuller::new(),
             queue: RenderQueue::new(),
@@ -77,17 +82,21 @@ impl Ours {
 }
 
 impl Rival for Ours {
-    fn frame(&mut self, moves: &[(u32, Vec3)], camera: &Camera) -> Phases {
+    fn frame(&mut self, Frame { moves, camera }: &Frame) -> Phases {
         // Like Ogre, it gets its moves in the order that its nodes were made.
-        let by_handle = |&(number, step): &(u32, Vec3)| (self.nodes[number as usize], step);
+        let by_handle = |&(at, to): &(u32, Vec3)| (self.nodes[at as usize], to.to_array());
         let mut moves = Vec::from_iter(moves.iter().map(by_handle));
         moves.sort_unstable_by_key(|&(node, _)| node);
         let view = view_of(camera);
 
         let mut last = Instant::now();
         let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed();
-        for &(node, step) in &moves {
-            self.graph.translate(node, step).expect(SOUND);
+        if self.manner == Manner::CallByCall {
+            for &(node, position) in &moves {
+                self.graph.set_translation(node, position).expect(SOUND);
+            }
+        } else {
+            self.graph.set_translations(&moves).expect(SOUND);
         }
         let moving = lap();
         let scene = self.graph.update();

@@ -78,23 +78,29 @@ impl Stage {
             cameras,
         }
     }
+}
 
-    /// The nodes that move in a frame, ascending, and their steps. Each frame has a new draw of them.
-    pub(crate) fn moves(&self, frame: usize) -> Vec<(u32, Vec3)> {
-        let mut random = fastrand::Rng::with_seed(frame as u64);
+/// What happens in one frame.
+pub(crate) struct Frame {
+    /// The nodes that move, ascending, and their new positions. Each frame draws them anew.
+    pub(crate) moves: Vec<(u32, Vec3)>,
+    pub(crate) camera: Camera,
+}
+
+/// The stage's frames, without end. They are the same every time.
+pub(crate) fn frames(stage: &Stage) -> impl Iterator<Item = Frame> {
+    let mut positions = Vec::from_iter(stage.nodes.iter().map(|node| node.position));
+    let mut random = fastrand::Rng::with_seed(1);
+    stage.cameras.iter().cycle().map(move |&camera| {
         let mut moves = Vec::new();
-        for number in 0..self.nodes.len() as u32 {
+        for (number, position) in (0..).zip(&mut positions) {
             if random.f32() < MOVING_SHARE {
-                let step = [(); 3].map(|()| 2.0 * random.f32() - 1.0);
-                moves.push((number, step.into()));
+                *position += Vec3::from([(); 3].map(|()| 2.0 * random.f32() - 1.0));
+                moves.push((number, *position));
             }
         }
-        moves
-    }
-
-    pub(crate) fn camera(&self, frame: usize) -> &Camera {
-        &self.cameras[frame % self.cameras.len()]
-    }
+        Frame { moves, camera }
+    })
 }
 
 fn centre(bounds: &Bounds) -> Vec3 {

@@ -29,11 +29,22 @@ pub enum GraphError {
         parent: NodeId,
     },
     /// A transform holds a NaN or an infinity.
-    #[error("the transform holds a NaN or an infinity")]
-    TransformNotFinite,
+    #[error("the transform of {} holds a NaN or an infinity", name(*node))]
+    #[non_exhaustive]
+    TransformNotFinite {
+        /// Whose it was to be, unless that was a new node.
+        node: Option<NodeId>,
+    },
     /// A matrix's last row is not (0, 0, 0, 1).
-    #[error("the matrix's last row is not (0, 0, 0, 1): it is row-major, or a projection")]
-    TransformNotAffine,
+    #[error(
+        "the last row of the transform of {} is not (0, 0, 0, 1): it is row-major, or a projection",
+        name(*node)
+    )]
+    #[non_exhaustive]
+    TransformNotAffine {
+        /// Whose it was to be, unless that was a new node.
+        node: Option<NodeId>,
+    },
     /// The product of a node's transform and its ancestors' is too large for `f32`.
     #[error("the world transform of {node:?} overflows f32")]
     #[non_exhaustive]
@@ -68,4 +79,8 @@ pub enum GraphError {
     /// There is not the memory for the room that was asked for.
     #[error("not enough memory to reserve so many nodes and objects")]
     OutOfMemory,
+}
+
+fn name(node: Option<NodeId>) -> String {
+    node.map_or("a new node".into(), |node| format!("{node:?}"))
 }

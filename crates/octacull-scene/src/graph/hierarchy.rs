@@ -11,14 +11,13 @@ use super::GraphError;
 use super::handle::{Generation, MAX_SLOTS, NodeId};
 use super::index_set::IndexSet;
 use super::list::{self, Link, Neighbours};
-use super::transform::{self, Linear, Translation};
+use super::transform::Local;
 
 /// All that moving a node, and then updating it, reads of it: one cache line.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Node {
-    linear: Linear,
-    pub(super) translation: Translation,
+    local: Local,
     generation: Generation,
     pub(super) parent: Link,
     pub(super) first_child: Link,
@@ -79,14 +78,9 @@ impl Hierarchy {
         NodeId::of(index, self.nodes.get(index as usize)?.generation)
     }
 
-    pub(super) fn add(
-        &mut self,
-        parent: Option<u32>,
-        (linear, translation): (Linear, Translation),
-    ) -> Result<u32, GraphError> {
+    pub(super) fn add(&mut self, parent: Option<u32>, local: Local) -> Result<u32, GraphError> {
         let node = |vacant: Generation| Node {
-            linear,
-            translation,
+            local,
             generation: vacant.occupied(),
             parent: Link::NONE,
             first_child: Link::NONE,
@@ -149,16 +143,11 @@ impl Hierarchy {
         }
     }
 
+    /// Whoever writes to it must add the node to `changed`.
     #[inline]
-    pub(super) fn set_local(&mut self, index: u32, (linear, translation): (Linear, Translation)) {
-        self.nodes[index as usize].linear = linear;
-        self.set_translation(index, translation);
-    }
-
-    #[inline]
-    pub(super) fn set_translation(&mut self, index: u32, translation: Translation) {
-        self.nodes[index as usize].translation = translation;
-        self.changed.insert(index);
+    pub(super) fn local_mut(&mut self, node: NodeId) -> Result<&mut Local, GraphError> {
+        let index = self.index_of(node)?;
+        Ok(&mut self.nodes[index as usize].local)
     }
 
     pub(super) fn children(&self, index: u32) -> impl Iterator<Item = u32> {
@@ -194,8 +183,7 @@ impl Hierarchy {
 
     #[inline]
     pub(super) fn local(&self, index: u32) -> Mat4 {
-        let node = &self.nodes[index as usize];
-        transform::join(node.linear, node.translation)
+        self.nodes[index as usize].local.matrix()
     }
 
     /// The world transform of a node that is up to date.

@@ -10,6 +10,7 @@ mod handle;
 mod hierarchy;
 mod index_set;
 mod list;
+mod moves;
 mod nodes;
 mod object;
 mod objects;
@@ -26,6 +27,7 @@ use linear_octree::{Aabb, Octree};
 
 use columns::Columns;
 use hierarchy::Hierarchy;
+use moves::Undo;
 
 pub use cull::{FoundObjects, GraphCuller};
 pub use error::GraphError;
@@ -70,6 +72,7 @@ pub struct SceneGraph {
     /// The objects that the last update placed, and where.
     placed: Vec<(u32, Aabb)>,
     scratch: Vec<u32>,
+    undo: Undo,
 }
 
 impl SceneGraph {

@@ -1,8 +1,6 @@
 //! The calls that edit and read the hierarchy.
 
-use glam::Vec3A;
-
-use super::transform::{Translation, split};
+use super::transform::Local;
 use super::{GraphError, NodeId, SceneGraph};
 
 impl SceneGraph {
@@ -17,7 +15,9 @@ impl SceneGraph {
         transform: [f32; 16],
     ) -> Result<NodeId, GraphError> {
         let parent = parent.into().map(|parent| self.hierarchy.index_of(parent));
-        let index = self.hierarchy.add(parent.transpose()?, split(transform)?)?;
+        let index = self
+            .hierarchy
+            .add(parent.transpose()?, Local::new(None, transform)?)?;
         Ok(self.hierarchy.id(index))
     }
 
@@ -53,43 +53,6 @@ impl SceneGraph {
         }
         self.hierarchy.set_parent(index, parent.map(NodeId::index));
         Ok(())
-    }
-
-    /// Replaces a node's local transform.
-    ///
-    /// # Errors
-    /// The node is stale, or the matrix is not finite or not affine.
-    #[inline]
-    pub fn set_transform(&mut self, node: NodeId, transform: [f32; 16]) -> Result<(), GraphError> {
-        let index = self.hierarchy.index_of(node)?;
-        self.hierarchy.set_local(index, split(transform)?);
-        Ok(())
-    }
-
-    /// Puts a node's origin at a point of its parent's space. The rest of its transform stays.
-    ///
-    /// # Errors
-    /// The node is stale, or the point is not finite.
-    #[inline]
-    pub fn set_translation(
-        &mut self,
-        node: NodeId,
-        translation: impl Into<[f32; 3]>,
-    ) -> Result<(), GraphError> {
-        let index = self.hierarchy.index_of(node)?;
-        let translation = Translation::new(translation.into().into())?;
-        self.hierarchy.set_translation(index, translation);
-        Ok(())
-    }
-
-    /// Moves a node by a step in its parent's space.
-    ///
-    /// # Errors
-    /// The node is stale, or where it would end up is not finite.
-    #[inline]
-    pub fn translate(&mut self, node: NodeId, step: impl Into<[f32; 3]>) -> Result<(), GraphError> {
-        let from = self.hierarchy.nodes[self.hierarchy.index_of(node)? as usize].translation;
-        self.set_translation(node, from.get() + Vec3A::from(step.into()))
     }
 
     /// A node's local transform.

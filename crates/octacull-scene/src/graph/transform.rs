@@ -1,27 +1,55 @@
-//! A node's own transform, in two parts, and the checks that keep it affine and finite.
+//! A node's own transform, and the checks that keep it affine and finite.
 
 use glam::{Mat4, Vec3, Vec3A, Vec4};
 
-use super::GraphError;
+use super::{GraphError, NodeId};
 
 /// How far a last row may stray from (0, 0, 0, 1), as that of an inverted matrix does.
 const LAST_ROW_TOLERANCE: f32 = 1e-4;
 
-/// The first three columns of a matrix, without their last row. They are finite.
+/// The columns of a finite, affine matrix, without its last row.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Linear([Vec3; 3]);
+pub(super) struct Local {
+    axes: [Vec3; 3],
+    pub(super) translation: Translation,
+}
 
-/// The fourth. It is finite.
+/// It is finite.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Translation(Vec3);
 
+impl Local {
+    /// `node` is whose it is to be, unless that is a new one.
+    #[inline]
+    pub(super) fn new(node: Option<NodeId>, matrix: [f32; 16]) -> Result<Self, GraphError> {
+        let matrix = Mat4::from_cols_array(&matrix);
+        if !matrix.is_finite() {
+            return Err(GraphError::TransformNotFinite { node });
+        }
+        if !matrix.row(3).abs_diff_eq(Vec4::W, LAST_ROW_TOLERANCE) {
+            return Err(GraphError::TransformNotAffine { node });
+        }
+        let [x, y, z, w] = [0, 1, 2, 3].map(|column| matrix.col(column).truncate());
+        Ok(Self {
+            axes: [x, y, z],
+            translation: Translation(w),
+        })
+    }
+
+    #[inline]
+    pub(super) fn matrix(&self) -> Mat4 {
+        let ([x, y, z], w) = (self.axes, self.translation.0);
+        Mat4::from_cols(x.extend(0.0), y.extend(0.0), z.extend(0.0), w.extend(1.0))
+    }
+}
+
 impl Translation {
     #[inline]
-    pub(super) fn new(translation: Vec3A) -> Result<Self, GraphError> {
-        if translation.is_finite() {
+    pub(super) fn new(node: NodeId, translation: [f32; 3]) -> Result<Self, GraphError> {
+        if Vec3A::from(translation).is_finite() {
             Ok(Self(translation.into()))
         } else {
-            Err(GraphError::TransformNotFinite)
+            Err(GraphError::TransformNotFinite { node: Some(node) })
         }
     }
 
@@ -29,22 +57,4 @@ impl Translation {
     pub(super) fn get(self) -> Vec3A {
         self.0.into()
     }
-}
-
-#[inline]
-pub(super) fn split(matrix: [f32; 16]) -> Result<(Linear, Translation), GraphError> {
-    let matrix = Mat4::from_cols_array(&matrix);
-    if !matrix.is_finite() {
-        return Err(GraphError::TransformNotFinite);
-    }
-    if !matrix.row(3).abs_diff_eq(Vec4::W, LAST_ROW_TOLERANCE) {
-        return Err(GraphError::TransformNotAffine);
-    }
-    let [x, y, z, w] = [0, 1, 2, 3].map(|column| matrix.col(column).truncate());
-    Ok((Linear([x, y, z]), Translation(w)))
-}
-
-#[inline]
-pub(super) fn join(Linear([x, y, z]): Linear, Translation(w): Translation) -> Mat4 {
-    Mat4::from_cols(x.extend(0.0), y.extend(0.0), z.extend(0.0), w.extend(1.0))
 }

@@ -54,6 +54,9 @@ fn a_busy_frame_allocates_nothing() {
         for &head in heads.iter().skip(100).step_by(10) {
             graph.translate(head, [step; 3]).unwrap();
         }
+        let nudged = [80, 81].map(|at| (heads[at], [step; 3]));
+        graph.set_translations(&nudged).unwrap();
+        graph.set_transforms(&[(heads[82], at([step; 3]))]).unwrap();
         // No material comes twice, so states are made and forgotten all the time.
         for at in 0..50 {
             graph.remove_node(heads[at]).unwrap();

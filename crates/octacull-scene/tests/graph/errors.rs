@@ -25,6 +25,11 @@ fn scene() -> (SceneGraph, NodeId, ObjectId) {
 }
 
 #[track_caller]
+fn message<T>(result: Result<T, GraphError>) -> String {
+    result.map(drop).unwrap_err().to_string()
+}
+
+#[track_caller]
 fn assert_untouched(graph: &SceneGraph, node: NodeId, object: ObjectId) {
     assert!(graph.snapshot().is_ok(), "something was marked as changed");
     assert_eq!((graph.node_count(), graph.object_count()), (1, 1));
@@ -63,8 +68,10 @@ fn every_call_refuses_a_stale_handle() {
         graph.set_subtree_visible(old_node, false),
     ];
     for result in by_node {
-        let message = result.unwrap_err().to_string();
-        assert_eq!(message, "node 0v0 has been removed, or is another graph's");
+        assert_eq!(
+            message(result),
+            "node 0v0 has been removed, or is another graph's"
+        );
     }
     let by_object = [
         graph.snapshot().unwrap().world_bounds(old).map(drop),
@@ -91,25 +98,41 @@ fn every_call_refuses_a_stale_handle() {
 #[test]
 fn a_transform_must_be_finite() {
     let (mut graph, node, object) = scene();
-    let refused = Err(GraphError::TransformNotFinite);
+    let refused = "the transform of node 0v0 holds a NaN or an infinity";
     for bad in NOT_FINITE {
         for entry in 0..16 {
             let mut matrix = IDENTITY;
             matrix[entry] = bad;
-            assert_eq!(graph.set_transform(node, matrix), refused);
-            assert_eq!(graph.add_node(node, matrix).map(drop), refused);
+            assert_eq!(message(graph.set_transform(node, matrix)), refused);
+            assert!(message(graph.add_node(node, matrix)).contains("a new node holds a NaN"));
         }
         for axis in 0..3 {
             let mut vector = [0.0; 3];
             vector[axis] = bad;
-            assert_eq!(graph.set_translation(node, vector), refused);
-            assert_eq!(graph.translate(node, vector), refused);
+            assert_eq!(message(graph.set_translation(node, vector)), refused);
+            assert_eq!(message(graph.translate(node, vector)), refused);
         }
     }
     assert_untouched(&graph, node, object);
 
     graph.set_translation(node, [f32::MAX; 3]).unwrap();
-    assert_eq!(graph.translate(node, [f32::MAX; 3]), refused);
+    assert_eq!(message(graph.translate(node, [f32::MAX; 3])), refused);
+}
+
+#[test]
+fn many_moves_are_made_together_or_not_at_all() {
+    let (mut graph, node, object) = scene();
+    let stale = graph.add_node(None, IDENTITY).unwrap();
+    graph.remove_node(stale).unwrap();
+    graph.update();
+
+    for (last, cause) in [((stale, [0.0; 3]), "removed"), ((node, NOT_FINITE), "NaN")] {
+        let moves = [(node, [1.0; 3]), (node, [2.0; 3]), last, (node, [3.0; 3])];
+        assert!(message(graph.set_translations(&moves)).contains(cause));
+        let moves = moves.map(|(node, point)| (node, at(point)));
+        assert!(message(graph.set_transforms(&moves)).contains(cause));
+        assert_untouched(&graph, node, object);
+    }
 }
 
 #[test]
@@ -118,7 +141,7 @@ fn a_transform_must_be_affine() {
     let row_major = Mat4::from_translation(Vec3::X).transpose().to_cols_array();
     for matrix in [row_major, [0.0; 16]] {
         let result = graph.set_transform(node, matrix);
-        assert_eq!(result, Err(GraphError::TransformNotAffine));
+        assert!(matches!(result, Err(GraphError::TransformNotAffine { .. })));
     }
     assert_untouched(&graph, node, object);
 

@@ -47,7 +47,8 @@ impl Twins {
             0..3 => self.add_node(None),
             3..9 => self.add_node(Some(node)),
             9..20 => self.attach(node),
-            20..26 => self.move_node(node),
+            20..25 => self.move_node(node),
+            25 => self.move_many(),
             26..30 => self.reparent(node),
             30 => {
                 self.ours.remove_node(self.node(node)).unwrap();
@@ -108,6 +109,25 @@ impl Twins {
             }
         }
         self.ogre.set_transform(index, local);
+    }
+
+    /// Some nodes come twice.
+    fn move_many(&mut self) {
+        let is_whole = self.random.bool();
+        let (mut transforms, mut translations) = (Vec::new(), Vec::new());
+        for _ in 0..[0, 3, 50][below(&mut self.random, 3)] {
+            let index = self.any_node().unwrap();
+            let (node, mut local) = (self.node(index), transform(&mut self.random));
+            if is_whole {
+                transforms.push((node, local));
+            } else {
+                translations.push((node, Vec3::from_slice(&local[12..]).into()));
+                local[..12].copy_from_slice(&self.ours.transform(node).unwrap()[..12]);
+            }
+            self.ogre.set_transform(index, local);
+        }
+        self.ours.set_transforms(&transforms).unwrap();
+        self.ours.set_translations(&translations).unwrap();
     }
 
     fn reparent(&mut self, node: u32) {

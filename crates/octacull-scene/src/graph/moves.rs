@@ -1,0 +1,109 @@
+//! The calls that move nodes: one at a time, or many at once.
+
+use std::mem;
+
+use glam::Vec3A;
+use linear_octree::layout::prefetch;
+
+use super::hierarchy::Hierarchy;
+use super::transform::{Local, Translation};
+use super::{GraphError, NodeId, SceneGraph};
+
+/// How many moves ahead their nodes are fetched.
+const AHEAD: usize = 32;
+
+/// What a call for many nodes has overwritten so far, in case it is refused further on.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Undo {
+    transforms: Vec<Local>,
+    translations: Vec<Translation>,
+}
+
+impl SceneGraph {
+    /// Replaces a node's local transform.
+    ///
+    /// # Errors
+    /// The node is stale, or the matrix is not finite or not affine.
+    #[inline]
+    pub fn set_transform(&mut self, node: NodeId, transform: [f32; 16]) -> Result<(), GraphError> {
+        let local = Local::new(Some(node), transform)?;
+        *self.hierarchy.local_mut(node)? = local;
+        self.hierarchy.changed.insert(node.index);
+        Ok(())
+    }
+
+    /// Puts a node's origin at a point of its parent's space. The rest of its transform stays.
+    ///
+    /// # Errors
+    /// The node is stale, or the point is not finite.
+    #[inline]
+    pub fn set_translation(
+        &mut self,
+        node: NodeId,
+        translation: impl Into<[f32; 3]>,
+    ) -> Result<(), GraphError> {
+        let translation = Translation::new(node, translation.into())?;
+        self.hierarchy.local_mut(node)?.translation = translation;
+        self.hierarchy.changed.insert(node.index);
+        Ok(())
+    }
+
+    /// Moves a node by a step in its parent's space.
+    ///
+    /// # Errors
+    /// The node is stale, or where it would end up is not finite.
+    #[inline]
+    pub fn translate(&mut self, node: NodeId, step: impl Into<[f32; 3]>) -> Result<(), GraphError> {
+        let from = self.hierarchy.local_mut(node)?.translation.get();
+        self.set_translation(node, from + Vec3A::from(step.into()))
+    }
+
+    /// [`SceneGraph::set_transform`] for each pair in turn. It is faster in a graph too large for
+    /// the cache, since it can fetch ahead.
+    ///
+    /// # Errors
+    /// Any one would be refused. Then no node has moved.
+    pub fn set_transforms(&mut self, moves: &[(NodeId, [f32; 16])]) -> Result<(), GraphError> {
+        let check = |node, transform| Local::new(Some(node), transform);
+        (self.hierarchy).replace_all(moves, check, |local| local, &mut self.undo.transforms)
+    }
+
+    /// The same for [`SceneGraph::set_translation`].
+    ///
+    /// # Errors
+    /// Any one would be refused. Then no node has moved.
+    pub fn set_translations(&mut self, moves: &[(NodeId, [f32; 3])]) -> Result<(), GraphError> {
+        let undo = &mut self.undo.translations;
+        (self.hierarchy).replace_all(moves, Translation::new, |it| &mut it.translation, undo)
+    }
+}
+
+impl Hierarchy {
+    /// Writes as it checks, since checking first would fetch every node twice.
+    fn replace_all<Given: Copy, Part>(
+        &mut self,
+        moves: &[(NodeId, Given)],
+        check: impl Fn(NodeId, Given) -> Result<Part, GraphError>,
+        part: impl Fn(&mut Local) -> &mut Part,
+        undo: &mut Vec<Part>,
+    ) -> Result<(), GraphError> {
+        undo.clear();
+        let result = (moves.iter().enumerate()).try_for_each(|(at, &(node, given))| {
+            let coming = moves.get(at + AHEAD);
+            if let Some(coming) = coming.and_then(|(it, _)| self.nodes.get(it.index as usize)) {
+                prefetch(coming);
+            }
+            let new = check(node, given)?;
+            undo.push(mem::replace(part(self.local_mut(node)?), new));
+            Ok(())
+        });
+        if result.is_ok() {
+            (moves.iter()).for_each(|(node, _)| self.changed.insert(node.index));
+        } else {
+            for (&(node, _), old) in moves.iter().zip(undo.drain(..)).rev() {
+                *part(self.local_mut(node)?) = old;
+            }
+        }
+        result
+    }
+}
