@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use octacull::{Culler, Octree, View};
 use octacull_benches::turns::{medians, time};
+use octacull_benches::workload;
+use octacull_reference::scenes;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Outcome, ids, micros, require, uniform};
@@ -36,7 +38,10 @@ fn speed_up(objects: usize, views_a_call: usize) -> Outcome {
         micros(parallel),
         serial.div_duration_f64(parallel)
     );
-    println!("  two threads that share no work: {:.2}x", ceiling(&tree, &calls, &pool));
+    println!(
+        "  two threads that share no work: {:.2}x",
+        ceiling(&tree, &calls, &pool)
+    );
     Ok(())
 }
 
@@ -45,7 +50,9 @@ fn ceiling(tree: &Octree, calls: &[&[View]], pool: &ThreadPool) -> f64 {
     let (front, back) = calls.split_at(calls.len() / 2);
     let (mut a, mut b) = (Culler::new(), Culler::new());
     let pass = |culler: &mut Culler, calls: &[&[View]]| {
-        calls.iter().for_each(|views| _ = black_box(culler.cull_views(tree, views)));
+        calls
+            .iter()
+            .for_each(|views| _ = black_box(culler.cull_views(tree, views)));
     };
     let times = pool.install(|| {
         medians(2, 21, |rival| match rival {
@@ -63,17 +70,20 @@ pub(crate) fn never_slower() -> Outcome {
         .build_global()?;
     let pool = pool()?;
     println!(
-        "  {:>9}{:>7}{:>27}{:>27}",
+        "  {:>9}{:>14}{:>27}{:>27}",
         "objects", "views", "inside a warm pool", "outside an idle one"
     );
     let mut misses = 0;
     for objects in [100, 1000, 10_000, 100_000, 300_000, 1_000_000, 3_000_000] {
-        let (tree, views) = uniform(objects)?;
-        for views_a_call in [1, 2, 5, 16, 64] {
-            let calls: Vec<_> = views.chunks_exact(views_a_call).take(8).collect();
-            print!("  {objects:>9}{views_a_call:>7}");
+        let (tree, wide) = uniform(objects)?;
+        let narrow = workload::views(&scenes::uniform(0, 1).narrow());
+        let wide_calls = [1, 2, 5, 16, 64].map(|count| ("wide", &wide, count));
+        let narrow_calls = [16, 64].map(|count| ("narrow", &narrow, count));
+        for (kind, views, count) in wide_calls.into_iter().chain(narrow_calls) {
+            let calls: Vec<_> = views.chunks_exact(count).take(8).collect();
+            print!("  {objects:>9}{count:>7} {kind:<6}");
             for pool in [Some(&pool), None] {
-                let [serial, parallel] = race(&tree, &calls, pool, 21)?;
+                let [serial, parallel] = race(&tree, &calls, pool, 31)?;
                 let ratio = parallel.div_duration_f64(serial);
                 let is_miss = ratio > 1.1 && micros(parallel) - micros(serial) > 1.0;
                 misses += usize::from(is_miss);

@@ -16,6 +16,9 @@ use crate::{Cullable, View, Visible};
 const WORTH_SHARING_INSIDE: usize = 128;
 const WORTH_SHARING_OUTSIDE: usize = 512;
 
+/// A view is split if it is more than this part of a thread's share, so that the threads end together.
+const PIECES_PER_THREAD: usize = 8;
+
 /// What one view needs. Each has its own, so that no high-water mark depends on the scheduler.
 #[derive(Clone, Default)]
 pub(super) struct Desk {
@@ -93,7 +96,6 @@ impl Culler {
             return results;
         }
 
-        // Parts must wait for each other to learn where their ids go, so only a view that would keep the other threads waiting is split.
         let fair_share = (work / planned).saturating_mul(views.len()) / threads;
         let all = views.par_iter().zip(desks).zip(&mut *results).enumerate();
         all.with_max_len(1)
@@ -102,7 +104,8 @@ impl Culler {
                 if needs_plan {
                     job.plan(&mut desk.scratch, &mut desk.plan);
                 }
-                if job.parts(&desk.plan) > 1 && job.work(&desk.plan) > fair_share / 2 {
+                let is_large = job.work(&desk.plan) > fair_share / PIECES_PER_THREAD;
+                if is_large && job.parts(&desk.plan) > 1 {
                     desk.split(job, out);
                 } else {
                     job.finish(&desk.plan, &mut desk.scratch, out);
@@ -117,23 +120,7 @@ impl Desk {
         let plan = &self.plan;
         let parts = first(&mut self.parts, job.parts(plan));
         let numbered = parts.par_iter_mut().enumerate().with_max_len(1);
-        numbered.for_each(
-            |(
-                number,
-                Part {
-                    scratch,
-                    found,
-                    len,
-                },
-            )| {
-                found.clear();
-                job.search(plan, number, scratch, found);
-                *len = found.len();
-                if let Boxes::Tree(tree) = job.boxes {
-                    *len += job.walk(tree).count(scratch);
-                }
-            },
-        );
+        numbered.for_each(|(number, part)| part.search(job, plan, number));
 
         out.clear();
         for Part { found, .. } in &*parts {
@@ -142,6 +129,17 @@ impl Desk {
         }
         write(job, parts, out.ids.extend_by(total(parts)));
         job.conclude(plan, out);
+    }
+}
+
+impl Part {
+    fn search(&mut self, job: Job<'_>, plan: &Plan, number: usize) {
+        self.found.clear();
+        job.search(plan, number, &mut self.scratch, &mut self.found);
+        self.len = self.found.len();
+        if let Boxes::Tree(tree) = job.boxes {
+            self.len += job.walk(tree).count(&self.scratch);
+        }
     }
 }
 

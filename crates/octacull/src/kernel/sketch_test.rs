@@ -101,17 +101,17 @@ pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, volume: &Volume, tests: Te
     }
 
     let sure_from = S::i16s::splat(simd, to_ticks(COST_ERROR + 1.0 + 2.0 * blur));
-    let (mut inside, mut not_outside) = (0, 0);
+    let (mut unsure, mut outside) = (0, 0);
     for (vector, margins) in margins.iter().enumerate() {
         for (half, margin) in margins.iter().enumerate() {
             let first_slot = half * SKETCH_LANES + vector * lanes;
-            inside |= margin.simd_ge(sure_from).to_bitmask() << first_slot;
-            not_outside |= margin.simd_ge(0).to_bitmask() << first_slot;
+            unsure |= margin.simd_lt(sure_from).to_bitmask() << first_slot;
+            outside |= margin.simd_lt(0).to_bitmask() << first_slot;
         }
     }
     Verdicts {
-        inside,
-        doubtful: not_outside & !inside,
+        inside: !unsure,
+        doubtful: unsure & !outside,
     }
 }
 

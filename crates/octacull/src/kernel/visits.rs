@@ -19,6 +19,8 @@ use crate::{Aabb, Stats, View};
 /// Pages whose exact boxes are wanted take up to 24 lines each, so fewer are asked for at once.
 const BOXES_AHEAD: usize = 8;
 
+/// In their own order pages push a result's bounds out bit by bit. Taking them this far apart finds
+/// the far ends early.
 const STRIDE: usize = 32;
 
 /// A page that the walk has reached.
@@ -44,7 +46,8 @@ impl Visit {
 /// Slots of a visit that need their exact boxes.
 #[derive(Clone, Copy, Debug, Default)]
 struct Doubt {
-    visit: u32,
+    /// The visit's place in its list.
+    at: u32,
     page: u32,
     slots: u64,
 }
@@ -127,18 +130,12 @@ impl Visits {
         let mut lists = [a.append(count), b.append(count), c.append(count)];
         let fetch = |visit: &Visit| sieve.fetch_page(PageLink(visit.link).page(), visit.tests);
         for (at, visit) in (0..).zip(prefetched(self.visits.iter(), AHEAD / 2, fetch)) {
-            let link = PageLink(visit.link);
+            let (link, page) = (PageLink(visit.link), PageLink(visit.link).page());
             let Foretold { possible, doubts } = sieve.foretell(link, visit.tests, visit.distances);
             kept.push_if(true, possible);
             for (list, slots) in lists.iter_mut().zip(doubts) {
-                list.push_if(
-                    slots != 0,
-                    Doubt {
-                        visit: at,
-                        page: link.page(),
-                        slots,
-                    },
-                );
+                let doubt = Doubt { at, page, slots };
+                list.push_if(slots != 0, doubt);
             }
             untested += usize::from(visit.tests.is_empty());
         }
@@ -158,7 +155,7 @@ impl Visits {
         };
         let mut tested = 0;
         for doubt in prefetched(self.doubts[stage as usize].iter(), BOXES_AHEAD, fetch) {
-            let at = doubt.visit as usize;
+            let at = doubt.at as usize;
             let slots = doubt.slots & self.kept[at];
             tested += slots.count_ones() as usize;
             self.kept[at] &= !sieve.dropped(stage, doubt.page, self.visits[at].tests, slots);
@@ -206,8 +203,7 @@ impl Visits {
                 add(survey, visit, slots);
             }
         } else if view.wants_bounds {
-            // A page within the bounds found so far need not be read. In their own order pages push the
-            // bounds out bit by bit, so they are taken in strides, which finds the far ends early.
+            // A page within the bounds found so far need not be read.
             for first in 0..STRIDE {
                 for at in (first..self.visits.len()).step_by(STRIDE) {
                     let (visit, slots) = (&self.visits[at], self.kept[at]);

@@ -128,12 +128,12 @@ impl<'a> Walk<'a> {
 
     /// Room for them that is quicker to reckon, and to fill.
     pub(crate) fn ample_room(&self, scratch: &Scratch) -> usize {
-        PAGE_SLOTS
-            * if self.is_plain {
-                scratch.sifted.picks().len() + self.whole_pages(scratch).len()
-            } else {
-                scratch.visits.picks().len()
-            }
+        let pages = if self.is_plain {
+            scratch.sifted.picks().len() + self.whole_pages(scratch).len()
+        } else {
+            scratch.visits.picks().len()
+        };
+        pages * PAGE_SLOTS
     }
 
     /// Writes the ids that are waiting, and returns how many. What lies past them may be scribbled on.

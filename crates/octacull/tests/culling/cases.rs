@@ -4,8 +4,8 @@ use std::array;
 use std::f32::consts::FRAC_PI_2;
 
 use crate::poses::{Pose, camera_a, check, cube, point, span};
-use crate::support::cull;
-use octacull::{Camera, Depth, View};
+use crate::support::{World, cull};
+use octacull::{Aabb, Camera, Depth, View};
 use octacull_reference::{Bounds, scenes};
 
 const INF: f32 = f32::INFINITY;
@@ -158,6 +158,17 @@ fn infinite_boxes() {
         &[all, all, all, floor, wall_at_far, huge],
         &[behind, beside],
     );
+}
+
+#[test]
+fn a_box_out_of_view_that_becomes_infinite() {
+    let mut world = World::new(&[cube([0.0, 0.0, 10.0], 1.0)]);
+    let view = camera_a(Pose::all().next().unwrap());
+    assert_eq!(world.cull(&view), []);
+    let everything = Aabb::new([-INF; 3], [INF; 3]);
+    world.tree.update([(0, everything)]).unwrap();
+    world.list.refill(&[everything]).unwrap();
+    assert_eq!(world.cull(&view), [0]);
 }
 
 #[test]
