@@ -116,3 +116,14 @@ fn one_scene_gives_one_hash() {
         assert_eq!(hashes(culler, &list)[0], UNORDERED, "{level}");
     }
 }
+
+/// An emulated processor is told by `OCTACULL_BEST_LEVEL` what dispatch should find on it.
+#[test]
+fn the_best_level_is_the_processors() {
+    let best = SimdLevel::best().name();
+    if let Ok(expected) = std::env::var("OCTACULL_BEST_LEVEL") {
+        assert_eq!(best, expected);
+    }
+    assert_eq!(best == "neon", cfg!(target_arch = "aarch64"));
+    assert_eq!(best == "simd128", cfg!(target_feature = "simd128"));
+}
