@@ -115,9 +115,10 @@ fn the_exact_test_keeps_a_box_that_only_touches() {
     let random = &mut Rng::with_seed(1);
     for _ in 0..200 {
         let corner: [f32; 3] = array::from_fn(|_| random.i32(-9..=9) as f32);
-        let planes: [[f32; 4]; 4] = array::from_fn(|_| {
-            let normal = Vec3::from_array(array::from_fn(|_| random.i32(-99..=99) as f32));
-            normal.extend(-normal.dot(corner.into())).into()
+        // The planes hold the corner exactly, but products of three of their terms are rounded.
+        let planes: [Plane; 4] = array::from_fn(|_| {
+            let normal = DVec3::from_array(array::from_fn(|_| f64::from(random.i32(..))));
+            normal.extend(-normal.dot(Vec3::from(corner).into())).into()
         });
         let size = pick(random, &[1.0, 1e6, f32::INFINITY]);
         let octant = |signs: usize| Bounds {
