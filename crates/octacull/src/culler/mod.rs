@@ -8,6 +8,7 @@ use std::fmt;
 
 use crate::cullable::Boxes;
 use crate::kernel::{Backend, Plan, Scratch};
+use crate::occlusion::Queue;
 use crate::{Cullable, SimdError, SimdLevel, View, Visible};
 use job::Job;
 
@@ -21,6 +22,7 @@ pub struct Culler {
     backend: Backend,
     plan: Plan,
     scratch: Scratch,
+    queue: Queue,
     results: Vec<Visible>,
     #[cfg(feature = "rayon")]
     desks: Vec<parallel::Desk>,
@@ -48,6 +50,7 @@ impl Culler {
             backend,
             plan: Plan::default(),
             scratch: Scratch::default(),
+            queue: Queue::default(),
             results: Vec::new(),
             #[cfg(feature = "rayon")]
             desks: Vec::new(),
@@ -85,10 +88,10 @@ impl Culler {
     }
 
     /// An empty result, for another walk to fill.
-    pub(crate) fn begin(&mut self) -> (Backend, &mut Visible) {
+    pub(crate) fn begin(&mut self) -> (Backend, &mut Queue, &mut Visible) {
         let visible = &mut first(&mut self.results, 1)[0];
         visible.clear();
-        (self.backend, visible)
+        (self.backend, &mut self.queue, visible)
     }
 }
 

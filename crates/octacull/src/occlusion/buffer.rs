@@ -8,7 +8,6 @@ use super::canvas::Canvas;
 use super::clip::Entrance;
 use super::footprint::Projector;
 use super::projection::Projection;
-use super::queue::Queue;
 use super::raster::{Lists, Painter};
 use super::transform;
 use crate::kernel::Backend;
@@ -41,7 +40,6 @@ pub struct OcclusionBuffer {
     pub(super) canvas: Canvas,
     pub(super) frame: Option<Frame>,
     lists: Lists,
-    pub(super) queue: Queue,
 }
 
 /// What a frame takes from its view.
@@ -72,7 +70,6 @@ impl OcclusionBuffer {
             canvas: Canvas::new(size),
             frame: None,
             lists: Lists::default(),
-            queue: Queue::default(),
         })
     }
 

@@ -29,6 +29,7 @@ mod walk;
 pub use buffer::OcclusionBuffer;
 pub use error::OcclusionError;
 pub use occluder::Occluder;
+pub(crate) use queue::Queue;
 
 /// The numbers of the bits that are set, ascending.
 #[inline(always)]

@@ -12,7 +12,6 @@ use crate::{Aabb, Octree, Stats, View};
 
 /// A part of the tree, with the view's tests that are undecided for it.
 #[derive(Clone, Copy, Debug)]
-#[repr(u32)]
 pub(super) enum Item {
     Node {
         index: u32,
@@ -42,8 +41,6 @@ pub(super) struct Found {
     pub(super) distance: f32,
 }
 
-type Report<'a> = &'a mut dyn FnMut(&Found);
-
 /// A tree, and how it is seen.
 pub(super) struct Opener<'a> {
     backend: Backend,
@@ -72,7 +69,9 @@ impl<'a> Opener<'a> {
         Item::Node {
             index: layout.root,
             height: layout.height,
-            tests: dispatch!(self.backend.token(), simd => Sieve::new(simd, layout, self.view).all_tests()),
+            tests: dispatch!(self.backend.token(), simd => {
+                Sieve::new(simd, layout, self.view).all_tests()
+            }),
         }
     }
 
@@ -97,12 +96,17 @@ impl<'a> Opener<'a> {
         (page.ids[slot], &page.boxes[slot])
     }
 
-    pub(super) fn uncovered(&self, footprint: Footprint, canvas: &Canvas) -> Option<Footprint> {
-        dispatch!(self.backend.token(), simd => canvas.uncovered(simd, footprint))
+    /// Tests a footprint again, and trims it.
+    pub(super) fn still_shows(&self, footprint: &mut Footprint, canvas: &Canvas) -> bool {
+        dispatch!(self.backend.token(), simd => {
+            let uncovered = canvas.uncovered(simd, *footprint);
+            uncovered.map(|rest| footprint.rows = rest.rows).is_some()
+        })
     }
 
-    /// Reports the parts of an item that may be seen, and returns the work done.
-    pub(super) fn open(&self, item: Item, canvas: &Canvas, report: Report<'_>) -> Stats {
+    /// Appends the parts of an item that may be seen, and returns the work done.
+    #[inline]
+    pub(super) fn open(&self, item: Item, canvas: &Canvas, found: &mut Vec<Found>) -> Stats {
         let mut work = Stats::default();
         match item {
             Item::Node {
@@ -112,13 +116,13 @@ impl<'a> Opener<'a> {
             } => {
                 work.nodes_tested = 1;
                 dispatch!(self.backend.token(), simd => {
-                    self.open_node(simd, index, height, tests, canvas, report);
+                    self.open_node(simd, index, height, tests, canvas, found);
                 });
             }
             Item::Page { link, tests } => {
                 work.pages_tested = 1;
                 work.boxes_tested = dispatch!(self.backend.token(), simd => {
-                    self.open_page(simd, link, tests, canvas, report)
+                    self.open_page(simd, link, tests, canvas, found)
                 });
             }
             Item::Object { .. } => {}
@@ -134,7 +138,7 @@ impl<'a> Opener<'a> {
         height: u32,
         tests: Tests,
         canvas: &Canvas,
-        report: Report<'_>,
+        found: &mut Vec<Found>,
     ) {
         let node = &self.layout.nodes[index as usize];
         let (kept, tests) = Sieve::new(simd, self.layout, self.view).children(index, tests);
@@ -157,7 +161,7 @@ impl<'a> Opener<'a> {
                 prefetch_lines(self.layout.pages.get(link.page()).boxes);
                 Item::Page { link, tests }
             };
-            report(&Found {
+            found.push(Found {
                 item,
                 footprint,
                 distance: footprints.distance[lane],
@@ -173,7 +177,7 @@ impl<'a> Opener<'a> {
         link: PageLink,
         tests: Tests,
         canvas: &Canvas,
-        report: Report<'_>,
+        found: &mut Vec<Found>,
     ) -> usize {
         let (page, boxes) = (link.page(), self.layout.pages.get(link.page()).boxes);
         let mut slots = Sieve::new(simd, self.layout, self.view).page(link, tests);
@@ -188,7 +192,7 @@ impl<'a> Opener<'a> {
             for (lane, &slot) in batch.iter().enumerate().take(count - first) {
                 let (whole, slot) = (footprints.get(lane), slot as u32);
                 if let Some(footprint) = canvas.uncovered(simd, whole) {
-                    report(&Found {
+                    found.push(Found {
                         item: Item::Object {
                             place: Place(page * PAGE_SLOTS as u32 + slot),
                             pixels: whole.pixels(),

@@ -1,9 +1,7 @@
 //! The two walks. Each tests a node against the buffer before it opens it.
 
-use std::mem;
-
-use super::canvas::Canvas;
-use super::opener::{Found, Item, Opener, Place};
+use super::opener::{Item, Opener, Place};
+use super::queue::Queue;
 use crate::{Culler, Occluder, OcclusionBuffer, Octree, View, Visible};
 
 impl Culler {
@@ -20,9 +18,9 @@ impl Culler {
         let Some(frame) = &buffer.frame else {
             return self.cull(tree, view);
         };
-        let (backend, visible) = self.begin();
+        let (backend, queue, visible) = self.begin();
         let opener = Opener::new(backend, tree, view, frame.projector);
-        depth_first(&opener, opener.root(), &buffer.canvas, visible);
+        depth_first(&opener, buffer, queue, visible);
         finish(&opener, buffer, visible)
     }
 
@@ -41,32 +39,34 @@ impl Culler {
         let Some(frame) = &buffer.frame else {
             return self.cull(tree, view);
         };
-        let (backend, visible) = self.begin();
+        let (backend, queue, visible) = self.begin();
         let opener = Opener::new(backend, tree, view, frame.projector);
-        nearest_first(&opener, buffer, visible, &mut occluder);
+        nearest_first(&opener, buffer, queue, visible, &mut occluder);
         finish(&opener, buffer, visible)
     }
 }
 
-fn depth_first(opener: &Opener<'_>, item: Item, canvas: &Canvas, visible: &mut Visible) {
-    // Gathered first, so that each has been fetched by the time that it is opened.
-    let (mut children, mut len) = ([item; 8], 0);
-    let work = opener.open(item, canvas, &mut |found| match found.item {
-        Item::Object { place, .. } => keep(opener, place, visible),
-        child => {
-            children[len] = child;
-            len += 1;
+fn depth_first(
+    opener: &Opener<'_>,
+    buffer: &OcclusionBuffer,
+    queue: &mut Queue,
+    visible: &mut Visible,
+) {
+    let stack = &mut queue.found;
+    stack.clear();
+    visible.stats += opener.open(opener.root(), &buffer.canvas, stack);
+    while let Some(found) = stack.pop() {
+        match found.item {
+            Item::Object { place, .. } => keep(opener, place, visible),
+            item => visible.stats += opener.open(item, &buffer.canvas, stack),
         }
-    });
-    visible.stats += work;
-    for &child in &children[..len] {
-        depth_first(opener, child, canvas, visible);
     }
 }
 
 fn nearest_first<'a>(
     opener: &Opener<'_>,
     buffer: &mut OcclusionBuffer,
+    queue: &mut Queue,
     visible: &mut Visible,
     occluder: &mut dyn FnMut(u32) -> Option<Occluder<'a>>,
 ) {
@@ -77,29 +77,30 @@ fn nearest_first<'a>(
     for (id, _) in opener.unbounded() {
         draw(*id, u32::MAX, buffer);
     }
-    let mut queue = mem::take(&mut buffer.queue);
     queue.clear(opener.least_distance());
-    let mut push = |found: &Found| queue.push(found);
-    visible.stats += opener.open(opener.root(), &buffer.canvas, &mut push);
-
-    while let Some((item, footprint)) = queue.pop() {
-        let Some(footprint) = opener.uncovered(footprint, &buffer.canvas) else {
+    visible.stats += opener.open(opener.root(), &buffer.canvas, &mut queue.found);
+    while let Some(index) = queue.pop() {
+        let found = &mut queue.found[index];
+        if !opener.still_shows(&mut found.footprint, &buffer.canvas) {
             continue;
-        };
-        if let Item::Object { place, pixels } = item {
-            queue.survivors.push((place, footprint));
-            draw(opener.object(place).0, pixels, buffer);
-        } else {
-            visible.stats += opener.open(item, &buffer.canvas, &mut |found| queue.push(found));
+        }
+        match found.item {
+            Item::Object { place, pixels } => {
+                queue.survivors.push(index as u32);
+                draw(opener.object(place).0, pixels, buffer);
+            }
+            item => visible.stats += opener.open(item, &buffer.canvas, &mut queue.found),
         }
     }
     // A box that starts nearer than another may still lie behind it.
-    for &(place, footprint) in &queue.survivors {
-        if opener.uncovered(footprint, &buffer.canvas).is_some() {
+    for &index in &queue.survivors {
+        let found = &mut queue.found[index as usize];
+        if let Item::Object { place, .. } = found.item
+            && opener.still_shows(&mut found.footprint, &buffer.canvas)
+        {
             keep(opener, place, visible);
         }
     }
-    buffer.queue = queue;
 }
 
 #[inline]

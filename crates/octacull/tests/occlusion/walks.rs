@@ -150,6 +150,23 @@ fn hidden_districts_are_neither_opened_nor_drawn() {
 }
 
 #[test]
+fn an_occluder_can_be_left_out_while_it_is_small() {
+    // The wall's rectangle is 18 pixels each way.
+    let boxes = [
+        Aabb::new([-5.0, -5.0, -10.0], [5.0, 5.0, -10.0]),
+        cube([0.0, 0.0, -50.0], 1.0),
+    ];
+    let (tree, view) = (Octree::from_boxes(&boxes).unwrap(), view_of(&CAMERA_A));
+    let kept = [18 * 18, 18 * 18 + 1].map(|pixels| {
+        let occluder = |id| Some(Occluder::solid(boxes[id as usize]).least_pixels(pixels));
+        Culler::new()
+            .cull_occluding(&tree, &view, &mut drawn(&view, [32, 32], []), occluder)
+            .len()
+    });
+    assert_eq!(kept, [1, 2]);
+}
+
+#[test]
 fn an_empty_tree_and_an_unused_buffer_hide_nothing() {
     let view = view_of(&Camera {
         near: 0.0,
