@@ -45,6 +45,19 @@ impl Texture {
         self.surface_flags & sky != 0
     }
 
+    /// Whether its flags say that its faces hide what is behind them: they are solid and drawn, and
+    /// neither translucent nor sky. Flags miss much, so ask its [`Shader`](crate::Shader) too.
+    #[must_use]
+    pub fn is_opaque(&self) -> bool {
+        const SOLID: u32 = 0x1;
+        let translucent = if self.format == Format::Rbsp {
+            0x8000_0000
+        } else {
+            0x2000_0000
+        };
+        self.content_flags & (SOLID | translucent) == SOLID && !self.is_sky() && !self.is_nodraw()
+    }
+
     /// Whether its faces are in the file for collision only.
     #[must_use]
     pub fn is_nodraw(&self) -> bool {

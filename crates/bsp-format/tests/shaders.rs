@@ -49,6 +49,7 @@ fn sides_deformation_and_sky() {
     assert_eq!(samples_that(Shader::is_deformed), ["flame"]);
     assert_eq!(samples_that(Shader::is_sky), ["sky"]);
     assert!(shader("cull backSided").is_two_sided() && !shader("cull front").is_two_sided());
+    assert!(shader("cull backSided").is_back_only() && !shader("cull none").is_back_only());
     let clouds = shader("surfaceparm sky\nsurfaceparm nolightmap\n{ map clouds }");
     assert!(clouds.is_sky() && !clouds.is_opaque());
 }

@@ -74,6 +74,7 @@ pub struct Shader {
     alpha_test: Option<AlphaTest>,
     has_stages: bool,
     two_sided: bool,
+    back_only: bool,
     deformed: bool,
     sky: bool,
 }
@@ -117,6 +118,12 @@ impl Shader {
     #[must_use]
     pub fn is_two_sided(&self) -> bool {
         self.two_sided
+    }
+
+    /// Whether its faces are drawn from behind, and not from the front.
+    #[must_use]
+    pub fn is_back_only(&self) -> bool {
+        self.back_only
     }
 
     /// Whether it moves vertices, so that faces may leave their bounds.

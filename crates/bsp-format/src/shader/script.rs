@@ -53,8 +53,9 @@ fn parse_shader<'a>(tokens: &mut Tokens<'a>, name: &'a str) -> Result<Shader, Sy
         match keyword.as_str() {
             "cull" => {
                 let sides = option(tokens);
-                shader.two_sided = matches!(sides.as_str(), "none" | "twosided" | "disable")
-                    || sides.starts_with("back");
+                shader.back_only = sides.starts_with("back");
+                shader.two_sided =
+                    shader.back_only || matches!(sides.as_str(), "none" | "twosided" | "disable");
             }
             "deformvertexes" => shader.deformed = true,
             "skyparms" => shader.sky = true,

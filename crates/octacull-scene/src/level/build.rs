@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::areas::Areas;
 use super::facing::Facing;
+use super::occlusion::opacity_of;
 use super::state::Surface;
 use super::submodels::Model;
 use super::{Level, LevelBuffer, LevelError};
@@ -16,7 +17,8 @@ impl Level {
     /// Builds the level of a map, which it keeps.
     ///
     /// With [`MeshOptions::y_up`], every view, eye, box and transform is in the turned axes too.
-    /// The `shaders` say which faces are seen from behind. A texture that they lack is one-sided.
+    /// The `shaders` say which faces are seen from behind, and which can be seen through. A texture
+    /// that they lack is one-sided, and as opaque as its flags say.
     ///
     /// # Errors
     /// The meshes would pass the map's limits.
@@ -26,10 +28,16 @@ impl Level {
             let positions = source.vertices.iter().map(|vertex| vertex.position);
             (positions, source.indices.iter().copied())
         }))?;
-        let has_back = Vec::from_iter(map.textures().iter().map(|texture| {
+        let looks = map.textures().iter().map(|texture| {
             let shader = shaders.get(texture.name());
-            shader.is_some_and(|shader| shader.is_two_sided() || shader.is_deformed())
-        }));
+            let has_back = shader.is_some_and(|it| it.is_two_sided() || it.is_deformed());
+            (has_back, opacity_of(texture, shader))
+        });
+        let (has_back, opacities): (Vec<_>, Vec<_>) = looks.unzip();
+        let opacities = map
+            .faces()
+            .iter()
+            .map(|face| opacities[face.texture as usize]);
 
         let mut clusterer = Clusterer::new(&geometry);
         let (mut surfaces, mut surface_of) = (Vec::new(), Vec::new());
@@ -76,6 +84,8 @@ impl Level {
         vertices.extend(sources.into_iter().flat_map(|(_, source)| source.vertices));
         Ok(Self {
             is_y_up: options.is_y_up(),
+            is_counter_clockwise: options.is_counter_clockwise(),
+            opacities: opacities.collect(),
             mesh,
             vertices,
             buffers,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use octacull::{Aabb, SimdError, SimdLevel, View};
+use octacull::{Aabb, OcclusionBuffer, SimdError, SimdLevel, View};
 
 use super::judge::Judge;
 use super::pvs::VisibleSet;
@@ -44,12 +44,48 @@ impl LevelCuller {
     /// In a wall, in the void or without vis data, the PVS and the doors hide nothing. The view's
     /// filters, which are meant for objects, are ignored.
     pub fn cull<'a>(&'a mut self, level: &'a Level, view: &View, eye: Eye) -> LevelDraws<'a> {
+        self.run(level, view, eye, None)
+    }
+
+    /// As [`cull`](Self::cull), less what is hidden by [opaque](Level::opacity) faces and by what
+    /// `buffer` held.
+    ///
+    /// Begin the buffer with the same view. The level is drawn into it, nearest first and only where it
+    /// shows, so that objects can then be culled against it. A face that another stage removes hides
+    /// nothing.
+    pub fn cull_occluding<'a>(
+        &'a mut self,
+        level: &'a Level,
+        view: &View,
+        eye: Eye,
+        buffer: &mut OcclusionBuffer,
+    ) -> LevelDraws<'a> {
+        self.run(level, view, eye, Some(buffer))
+    }
+
+    fn run<'a>(
+        &'a mut self,
+        level: &'a Level,
+        view: &View,
+        eye: Eye,
+        buffer: Option<&mut OcclusionBuffer>,
+    ) -> LevelDraws<'a> {
         let volume = PlacedMesh::from(&level.mesh).local(view);
         self.mesh.select(&level.mesh, &volume);
 
         let pvs = eye.for_pvs().and_then(|eye| self.pvs.of(level, eye));
         let mut judge = Judge::new(level, pvs, eye.for_back_faces());
-        let removed = judge.thin(&mut self.mesh.selected, &mut self.faces);
+        let mut removed = judge.thin(&mut self.mesh.selected, &mut self.faces);
+        if let Some(buffer) = buffer {
+            let (culler, faces) = (&mut self.mesh, &mut self.faces);
+            let kept = level.drop_hidden(culler, &volume, eye.position(), buffer, faces);
+            let mut hidden = level.total();
+            removed
+                .into_iter()
+                .chain([kept])
+                .for_each(|part| hidden.subtract(part));
+            removed[Stage::Occlusion as usize] = hidden;
+        }
         LevelDraws {
             level,
             draws: self.mesh.draws(&level.mesh),

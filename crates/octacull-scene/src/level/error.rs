@@ -21,4 +21,13 @@ pub enum LevelError {
         /// How many submodels there are.
         submodels: usize,
     },
+    /// The number is that of no face.
+    #[error("there is no face {face}: the map has {faces}, numbered from 0")]
+    #[non_exhaustive]
+    NoSuchFace {
+        /// The number that was given.
+        face: u32,
+        /// How many faces there are.
+        faces: usize,
+    },
 }

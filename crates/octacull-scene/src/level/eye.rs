@@ -46,6 +46,10 @@ impl Eye {
         }
     }
 
+    pub(super) fn position(self) -> Option<Vec3> {
+        self.position
+    }
+
     pub(super) fn for_pvs(self) -> Option<Vec3> {
         self.position.filter(|_| self.uses_pvs)
     }

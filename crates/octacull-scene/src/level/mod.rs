@@ -11,6 +11,7 @@ mod error;
 mod eye;
 mod facing;
 mod judge;
+mod occlusion;
 mod pvs;
 mod stage;
 mod state;

@@ -14,6 +14,8 @@ pub enum Stage {
     Doors,
     /// One-sided, flat and seen from behind.
     BackFaces,
+    /// Behind opaque faces, or behind what the occlusion buffer held.
+    Occlusion,
 }
 
 impl Stage {
@@ -24,6 +26,7 @@ impl Stage {
         Self::Pvs,
         Self::Doors,
         Self::BackFaces,
+        Self::Occlusion,
     ];
 }
 

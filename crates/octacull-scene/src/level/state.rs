@@ -8,7 +8,7 @@ use super::Tally;
 use super::areas::Areas;
 use super::facing::Facing;
 use super::submodels::Model;
-use crate::StaticMesh;
+use crate::{Opacity, StaticMesh};
 
 /// A Quake 3 map as one mesh, with patches and submodels, ready for a
 /// [`LevelCuller`](crate::LevelCuller).
@@ -20,6 +20,7 @@ pub struct Level {
     pub(super) map: Map<'static>,
     /// Whether the mesh, and all that the caller passes, is turned against the map's own axes.
     pub(super) is_y_up: bool,
+    pub(super) is_counter_clockwise: bool,
     /// Its tree has each submodel's clusters where the submodel stands now.
     pub(super) mesh: StaticMesh,
     pub(super) vertices: Vec<Vertex>,
@@ -33,6 +34,8 @@ pub struct Level {
     pub(super) areas: Areas,
     /// The world's faces that no open leaf lists. The PVS knows nothing of them.
     pub(super) strays: Vec<u32>,
+    /// Indexed as the map's faces are.
+    pub(super) opacities: Vec<Opacity>,
 }
 
 /// The triangles of one model that share a texture and a lightmap.

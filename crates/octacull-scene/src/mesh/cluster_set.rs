@@ -44,6 +44,12 @@ impl ClusterSet {
         }
     }
 
+    #[cfg(feature = "bsp")]
+    #[inline]
+    pub(crate) fn contains(&self, cluster: usize) -> bool {
+        self.words[cluster / WORD_BITS] >> (cluster % WORD_BITS) & 1 == 1
+    }
+
     /// Asks of each member, in ascending order, whether it stays.
     #[cfg(feature = "bsp")]
     #[inline]

@@ -14,9 +14,12 @@ use super::{Draws, MeshError, PlacedMesh, StaticMesh};
 /// It is tied to no mesh.
 #[derive(Clone, Default)]
 pub struct MeshCuller {
-    culler: Culler,
+    pub(super) culler: Culler,
     /// Between [`select`](Self::select) and [`draws`](Self::draws), later stages thin this out.
     pub(crate) selected: ClusterSet,
+    /// What was selected before occlusion.
+    #[cfg(feature = "bsp")]
+    pub(super) spare: ClusterSet,
     draws: DrawList,
 }
 

@@ -10,5 +10,6 @@ mod allocation;
 mod bad_input;
 #[cfg(feature = "bsp")]
 mod levels;
+mod occlusion;
 mod properties;
 mod static_meshes;

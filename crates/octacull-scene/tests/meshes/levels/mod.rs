@@ -2,6 +2,7 @@
 
 mod back_faces;
 mod judge;
+mod occlusion;
 mod openarena;
 mod properties;
 pub(crate) mod rooms;

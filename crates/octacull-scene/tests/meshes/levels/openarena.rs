@@ -12,9 +12,9 @@ use super::judge::Judge;
 use crate::support::{mesh_of, sources_drawn, view_of};
 
 /// Keeps the test short. The benchmark checks eight maps at level 8.
-const OPTIONS: MeshOptions = MeshOptions::new().patch_level(4);
+pub(super) const OPTIONS: MeshOptions = MeshOptions::new().patch_level(4);
 
-fn for_each_map(mut check: impl FnMut(Map<'_>, &Shaders)) {
+pub(super) fn for_each_map(mut check: impl FnMut(Map<'_>, &Shaders)) {
     let fetched = || concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/maps").into();
     let folder = env::var_os("OCTACULL_MAPS").map_or_else(fetched, PathBuf::from);
     let mut count = 0;
@@ -32,7 +32,7 @@ fn for_each_map(mut check: impl FnMut(Map<'_>, &Shaders)) {
 }
 
 /// At three spawn points, turned and tilted, and above the map in the void.
-fn cameras(map: &Map<'_>) -> Vec<Camera> {
+pub(super) fn cameras(map: &Map<'_>) -> Vec<Camera> {
     let spawns = map.entities().spawn_points().zip([0.0, -0.4, 0.3]);
     let poses = spawns.map(|(spawn, tilt)| {
         let [x, y, _] = spawn.forward();

@@ -1,0 +1,97 @@
+//! Which of a level's faces hide what is behind them, and the stage that uses them.
+
+use bsp_format::{Shader, Texture};
+use glam::{Mat4, Vec3};
+use octacull::{Occluder, OcclusionBuffer, View};
+
+use super::{Level, LevelError, Tally};
+use crate::{MeshCuller, Opacity};
+
+/// A cluster with fewer pixels than this for each triangle is not drawn. On OpenArena's maps that
+/// saves a tenth of the time, and keeps 1% more faces.
+const PIXELS_A_TRIANGLE: u32 = 16;
+
+/// Opaque only if the flags and the shader both say so. A texture with no shader is a plain image.
+pub(super) fn opacity_of(texture: &Texture, shader: Option<&Shader>) -> Opacity {
+    match shader {
+        _ if !texture.is_opaque() => Opacity::Clear,
+        Some(shader) if !shader.is_opaque() || shader.is_deformed() => Opacity::Clear,
+        Some(shader) if shader.is_back_only() => Opacity::Back,
+        Some(shader) if shader.is_two_sided() => Opacity::TwoSided,
+        _ => Opacity::Front,
+    }
+}
+
+impl Level {
+    /// From which side one of the map's faces is an occluder, if there is such a face.
+    ///
+    /// Until it is set, it is [`Opacity::Clear`] unless both the texture's flags and its shader call it
+    /// opaque, and the shader moves no vertices. Flags alone pass many a grating and pane, so give
+    /// [`Level::new`] all of the game's scripts.
+    #[must_use]
+    pub fn opacity(&self, face: u32) -> Option<Opacity> {
+        self.opacities.get(face as usize).copied()
+    }
+
+    /// Overrides a face's [`opacity`](Self::opacity), for a renderer that draws it otherwise.
+    ///
+    /// # Errors
+    /// There is no such face.
+    pub fn set_opacity(&mut self, face: u32, opacity: Opacity) -> Result<(), LevelError> {
+        let faces = self.opacities.len();
+        let slot = self.opacities.get_mut(face as usize);
+        *slot.ok_or(LevelError::NoSuchFace { face, faces })? = opacity;
+        Ok(())
+    }
+
+    /// A cluster's triangles where they stand now, if they may hide anything from the eye.
+    #[inline]
+    fn occluder(&self, cluster: u32, eye: Option<Vec3>) -> Option<Occluder<'_>> {
+        let surface = &self.surfaces[self.surface_of[cluster as usize] as usize];
+        let transform = self.models[surface.model as usize].transform;
+        let is_at_rest = surface.model == 0 || transform == Mat4::IDENTITY;
+        let is_turned = |eye: Vec3| is_at_rest && surface.facing.is_turned_from(eye.as_dvec3());
+        let opacity = match self.opacities[surface.face as usize] {
+            Opacity::Front if eye.is_some_and(is_turned) => return None,
+            // In a mirror image, the renderer decides which side is the front.
+            Opacity::Front | Opacity::Back if !is_at_rest && transform.determinant() < 0.0 => {
+                return None;
+            }
+            Opacity::Front if !self.is_counter_clockwise => Opacity::Back,
+            Opacity::Back if !self.is_counter_clockwise => Opacity::Front,
+            opacity => opacity,
+        };
+        let triangles = self.mesh.clusters.list[cluster as usize].triangle_count() as u32;
+        let occluder = self.mesh.occluder(cluster, opacity)?;
+        let occluder = occluder.least_pixels(triangles * PIXELS_A_TRIANGLE);
+        Some(match is_at_rest {
+            true => occluder,
+            false => occluder.transformed(transform.to_cols_array()),
+        })
+    }
+
+    /// Takes the hidden clusters out of those selected, lists the faces that are left, and counts them.
+    pub(super) fn drop_hidden(
+        &self,
+        culler: &mut MeshCuller,
+        volume: &View,
+        eye: Option<Vec3>,
+        buffer: &mut OcclusionBuffer,
+        faces: &mut Vec<u32>,
+    ) -> Tally {
+        let (mut current, mut triangles) = (None, 0);
+        faces.clear();
+        let occluder = |cluster| self.occluder(cluster, eye);
+        culler.drop_hidden(&self.mesh, volume, buffer, occluder, |cluster| {
+            let number = self.surface_of[cluster];
+            if current.replace(number) != Some(number) {
+                faces.push(self.surfaces[number as usize].face);
+            }
+            triangles += self.mesh.clusters.list[cluster].triangle_count();
+        });
+        Tally {
+            faces: faces.len(),
+            triangles,
+        }
+    }
+}

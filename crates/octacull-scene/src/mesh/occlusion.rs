@@ -1,0 +1,97 @@
+//! A mesh that hides parts of itself, and whatever else is behind it.
+
+use octacull::{Occluder, OcclusionBuffer, View};
+
+use super::{Draws, MeshCuller, PlacedMesh, StaticMesh};
+
+/// From which side some triangles hide what is behind them: the side that the renderer draws, if it
+/// draws them opaque.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Opacity {
+    /// From neither, as for glass or a grating.
+    Clear,
+    /// From the front. In a mesh that is where `(b - a) × (c - a)` points, the counter-clockwise side
+    /// if the axes are right-handed. In a level it is the face's front, however it is wound.
+    Front,
+    /// From the other side.
+    Back,
+    /// From both.
+    TwoSided,
+}
+
+impl MeshCuller {
+    /// As [`cull`](Self::cull), less what is hidden by the mesh itself and by what `buffer` held.
+    ///
+    /// Begin the buffer with the same view. The mesh is drawn into it, nearest first and only where it
+    /// shows, so that objects can then be culled against it. `opacity` is asked by a mesh buffer's
+    /// number. Under a mirroring transform fronts stay outside, as in glTF.
+    pub fn cull_occluding<'a>(
+        &'a mut self,
+        mesh: impl Into<PlacedMesh<'a>>,
+        view: &View,
+        buffer: &mut OcclusionBuffer,
+        mut opacity: impl FnMut(u32) -> Opacity,
+    ) -> Draws<'a> {
+        let placed = mesh.into();
+        let (mesh, volume) = (placed.mesh, placed.local(view));
+        let mut occluder = |cluster: u32| {
+            mesh.occluder(
+                cluster,
+                opacity(mesh.clusters.list[cluster as usize].buffer),
+            )
+        };
+        let mut walk = |buffer: &mut OcclusionBuffer| {
+            let unhidden = self
+                .culler
+                .cull_occluding(&mesh.tree, &volume, buffer, &mut occluder);
+            self.selected.refill(unhidden, mesh.clusters.list.len());
+        };
+        match placed.transform {
+            Some(transform) => buffer.within(transform.to_cols_array(), walk),
+            None => walk(buffer),
+        }
+        self.draws(mesh)
+    }
+
+    /// Takes the hidden clusters out of those that are selected, and calls `kept` with each of the rest,
+    /// in ascending order. Only selected ones are asked for their `occluder`.
+    #[cfg(feature = "bsp")]
+    pub(crate) fn drop_hidden<'a>(
+        &mut self,
+        mesh: &StaticMesh,
+        volume: &View,
+        buffer: &mut OcclusionBuffer,
+        mut occluder: impl FnMut(u32) -> Option<Occluder<'a>>,
+        mut kept: impl FnMut(usize),
+    ) {
+        std::mem::swap(&mut self.selected, &mut self.spare);
+        let before = &self.spare;
+        let occluder = |cluster| {
+            before
+                .contains(cluster as usize)
+                .then(|| occluder(cluster))?
+        };
+        let unhidden = self
+            .culler
+            .cull_occluding(&mesh.tree, volume, buffer, occluder);
+        self.selected.refill(unhidden, mesh.clusters.list.len());
+        self.selected
+            .retain(|cluster| before.contains(cluster).then(|| kept(cluster)).is_some());
+    }
+}
+
+impl StaticMesh {
+    /// A cluster's triangles, in the mesh's own space.
+    #[inline]
+    pub(crate) fn occluder(&self, cluster: u32, opacity: Opacity) -> Option<Occluder<'_>> {
+        if opacity == Opacity::Clear {
+            return None;
+        }
+        let cluster = &self.clusters.list[cluster as usize];
+        let positions = &self.positions()[cluster.base_vertex as usize..];
+        let indices = &self.indices()[cluster.first_index as usize..cluster.end_index as usize];
+        let occluder = Occluder::mesh(positions, indices).expect("the geometry was checked");
+        Some((occluder.two_sided(opacity == Opacity::TwoSided)).clockwise(opacity == Opacity::Back))
+    }
+}
