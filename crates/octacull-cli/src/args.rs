@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
-use octacull::{Depth, SimdLevel};
+use octacull::{Depth, OcclusionBuffer, SimdLevel};
 
 use crate::terminal::Escaped;
 
@@ -16,6 +16,7 @@ const CULL_EXAMPLES: &str = "\
 Examples:
   octacull cull pak1-maps.pk3 --map oa_dm1 --spawn 2
   octacull cull baseoa --map oa_dm1 --no-pvs --back-faces drop --json
+  octacull cull baseoa --map oa_dm1 --occlusion 640x360
   octacull cull boxes.csv --eye -10,2,5 --forward 1,0,0 --far 500 --json
   octacull cull boxes.csv --matrix 1,0,0,0,0,1,0,0,0,0,0,-1,0,0,0.125,0 --depth zero-to-one";
 
@@ -50,6 +51,10 @@ pub(crate) struct CullArgs {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     pub(crate) threads: Option<u16>,
+    /// Also drop what is behind a map's opaque faces, or behind the boxes with 1 in a CSV's occluder
+    /// column, in a depth buffer of this size
+    #[arg(long, value_name = "WIDTHxHEIGHT", allow_hyphen_values = true, value_parser = size)]
+    pub(crate) occlusion: Option<[u32; 2]>,
     /// Print one JSON object, whose "visible" lists the ids
     #[arg(long)]
     pub(crate) json: bool,
@@ -150,6 +155,9 @@ pub(crate) struct MatrixArgs {
     #[arg(long, value_name = "RANGE", required = false, requires = "matrix")]
     #[arg(value_parser = depth(), conflicts_with_all = CAMERA_OPTIONS)]
     pub(crate) depth: Depth,
+    /// Its depth falls with distance. Only --occlusion with an orthographic matrix needs to be told
+    #[arg(long, requires = "matrix")]
+    pub(crate) reversed_depth: bool,
 }
 
 const CAMERA_OPTIONS: [&str; 8] = [
@@ -171,6 +179,14 @@ pub(crate) struct InfoArgs {
 fn spawn(text: &str) -> Result<usize, &'static str> {
     text.parse()
         .map_err(|_| "spawn points are numbered 0, 1, 2 and so on")
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let most = OcclusionBuffer::MAX_SIDE;
+    let side = |text: &str| number(text).ok().filter(|side| (1..=most).contains(side));
+    let sides = text.split_once(['x', 'X', '×']);
+    let size = sides.and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("expected a width and a height of 1 to {most}, such as 640x360"))
 }
 
 fn depth() -> impl TypedValueParser<Value = Depth> {

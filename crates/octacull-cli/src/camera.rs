@@ -28,10 +28,17 @@ struct Pose {
 impl Viewpoint {
     pub(crate) fn new(args: &CullArgs, scene: &Scene) -> Result<Self> {
         match &args.matrix {
-            Some(given) => Ok(Self {
-                view: View::from_matrix_f64(given.matrix, given.depth)?,
-                description: vec!["the given matrix".to_owned()],
-            }),
+            Some(given) => {
+                let view = View::from_matrix_f64(given.matrix, given.depth)?;
+                let needs_direction = args.occlusion.is_some() && view.eye().is_none();
+                let mut description = vec!["the given matrix".to_owned()];
+                if needs_direction && !given.reversed_depth {
+                    let note =
+                        "its depth is taken to grow with distance; if not, give --reversed-depth";
+                    description.push(note.to_owned());
+                }
+                Ok(Self { view, description })
+            }
             None => Self::perspective(Pose::new(&args.pose, scene)?, &args.lens),
         }
     }

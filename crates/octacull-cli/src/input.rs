@@ -5,9 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use bsp_format::{Archive, ArchiveError, Shaders};
-use octacull::Aabb;
 
-use crate::box_csv;
+use crate::box_csv::{self, Table};
 
 /// How many of an archive's maps an error names.
 const LISTED_MAPS: usize = 200;
@@ -36,9 +35,9 @@ impl<'a> Input<'a> {
     }
 }
 
-pub(crate) fn read_csv(path: &Path) -> Result<Vec<Aabb>> {
+pub(crate) fn read_csv(path: &Path, wants_occluders: bool) -> Result<Table> {
     let file = File::open(path).with_context(|| cannot_open(path))?;
-    box_csv::read(file).with_context(|| match has_extension(path, "csv") {
+    box_csv::read(file, wants_occluders).with_context(|| match has_extension(path, "csv") {
         true => path.display().to_string(),
         false => format!(
             "{} (read as CSV, being neither a .bsp nor a .pk3)",

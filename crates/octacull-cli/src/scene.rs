@@ -7,56 +7,69 @@ use bsp_format::{Map, MeshOptions};
 use octacull::Octree;
 use octacull_scene::Level;
 
-use crate::args::BackFaces;
+use crate::args::{BackFaces, CullArgs};
+use crate::box_csv::Table;
 use crate::input::{self, Input, Maps};
 
 pub(crate) struct Scene {
     pub(crate) name: String,
     pub(crate) content: Content,
-    /// About the files that could not be read, and were done without.
+    /// About what is missing or could not be read, and was done without.
     pub(crate) warnings: Vec<String>,
 }
 
 pub(crate) enum Content {
     /// Ids count data rows, and Y is up.
-    Boxes(Box<Octree>),
+    Boxes(Box<Boxes>),
     /// Ids are face indexes, and Z is up.
     Level(Box<Level>),
 }
 
+pub(crate) struct Boxes {
+    pub(crate) tree: Octree,
+    /// By id, as far as it goes.
+    pub(crate) is_solid: Vec<bool>,
+}
+
 impl Scene {
-    pub(crate) fn load(input: &Input<'_>, back_faces: BackFaces) -> Result<Self> {
+    pub(crate) fn load(input: &Input<'_>, args: &CullArgs) -> Result<Self> {
+        let (back_faces, occludes) = (args.level.back_faces, args.occlusion.is_some());
         match input {
             Input::Csv(path) => {
                 ensure!(
                     back_faces == BackFaces::Keep,
                     "--back-faces drop needs a map: a CSV's boxes have no front"
                 );
-                Self::from_csv(path)
+                Self::from_csv(path, occludes)
             }
             Input::Maps(maps) => {
                 let name = maps.single()?;
-                Self::from_map(maps, name, back_faces).with_context(|| name.to_owned())
+                // Nothing else needs the scripts, which are many.
+                let needs_scripts = occludes || back_faces == BackFaces::Drop;
+                Self::from_map(maps, name, needs_scripts).with_context(|| name.to_owned())
             }
         }
     }
 
-    fn from_csv(path: &Path) -> Result<Self> {
-        let tree = Octree::from_boxes(&input::read_csv(path)?)?;
+    fn from_csv(path: &Path, occludes: bool) -> Result<Self> {
+        let Table { boxes, is_solid } = input::read_csv(path, occludes)?;
+        let tree = Octree::from_boxes(&boxes)?;
+        let lacks_column = occludes && is_solid.len() < boxes.len();
+        let warning =
+            "--occlusion hides nothing: the file has no occluder column to mark the solid boxes";
         Ok(Self {
             name: path.display().to_string(),
-            content: Content::Boxes(tree.into()),
-            warnings: Vec::new(),
+            content: Content::Boxes(Boxes { tree, is_solid }.into()),
+            warnings: Vec::from_iter(lacks_column.then(|| warning.to_owned())),
         })
     }
 
-    fn from_map(maps: &Maps<'_>, name: &str, back_faces: BackFaces) -> Result<Self> {
+    fn from_map(maps: &Maps<'_>, name: &str, needs_scripts: bool) -> Result<Self> {
         let bytes = maps.read(name)?;
         let map = Map::parse(&bytes)?;
-        // Nothing else needs the scripts, which are many.
-        let (shaders, bad_scripts) = match back_faces {
-            BackFaces::Drop => maps.shaders(),
-            BackFaces::Keep => Default::default(),
+        let (shaders, bad_scripts) = match needs_scripts {
+            true => maps.shaders(),
+            false => Default::default(),
         };
         let level = Level::new(map, MeshOptions::new(), &shaders)?;
         let unread = maps.skipped().iter().chain(&bad_scripts);

@@ -27,9 +27,7 @@ impl Column {
     }
 
     fn spelled(name: &str) -> Option<Self> {
-        let letters = name
-            .replace(|c: char| !c.is_alphanumeric(), "")
-            .to_lowercase();
+        let letters = letters(name);
         let letters = ["aabb", "bbox", "boundingbox", "bounds", "box"]
             .iter()
             .find_map(|owner| letters.strip_prefix(owner))
@@ -47,6 +45,12 @@ impl Column {
                     })
             })
     }
+}
+
+/// A name without its case, spaces and punctuation.
+pub(super) fn letters(name: &str) -> String {
+    name.replace(|c: char| !c.is_alphanumeric(), "")
+        .to_lowercase()
 }
 
 impl fmt::Display for Column {

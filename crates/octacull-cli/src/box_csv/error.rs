@@ -37,6 +37,10 @@ pub(crate) enum Fault {
     MissingColumn(Column),
     #[error("the header has two {0} columns")]
     RepeatedColumn(Column),
+    #[error("the header has two occluder columns")]
+    RepeatedOccluder,
+    #[error("occluder \"{0}\" should be 1 for a solid box, and otherwise 0 or empty")]
+    Occluder(String),
     #[error("\"{0}\" is neither a number nor a known column; the header should be {HEADER}")]
     UnknownHeader(String),
     #[error("this row of numbers is above the header on line {0}")]

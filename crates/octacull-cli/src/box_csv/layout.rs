@@ -6,6 +6,7 @@
 use super::column::Column;
 use super::error::{self, Error, Fault};
 use super::number::{Notation, is_number};
+use super::occluder;
 use super::rows::{Row, Rows, unpadded};
 
 /// The last of equally good ones wins.
@@ -19,12 +20,18 @@ pub(super) struct Layout {
     pub(super) first_data_line: u64,
     /// Where in a row each of [`Column::ALL`] is.
     places: [usize; 6],
-    header_len: Option<usize>,
+    header: Option<Row>,
 }
 
 impl Layout {
     pub(super) fn columns(&self) -> impl Iterator<Item = (Column, usize)> {
         Column::ALL.into_iter().zip(self.places)
+    }
+
+    /// Where in a row the occluder column is, if there is one.
+    pub(super) fn occluder(&self) -> Result<Option<usize>, Error> {
+        let place = |header: &Row| occluder::place(header).map_err(|fault| fault.at(header.line));
+        self.header.as_ref().map_or(Ok(None), place)
     }
 
     /// Refuses a row that lacks a bound, or whose surplus cells may have shifted the bounds.
@@ -36,7 +43,7 @@ impl Layout {
             });
         }
         let found = row.width();
-        match self.header_len {
+        match self.header.as_ref().map(Row::len) {
             Some(expected) if found > expected => Err(Fault::WiderThanHeader { found, expected }),
             None if found > Column::ALL.len() => Err(Fault::UnnamedColumns(found)),
             _ => Ok(()),
@@ -54,12 +61,11 @@ impl Layout {
                 _ => return Err(Fault::RepeatedColumn(column).at(header.line)),
             };
         }
-        let header_len = Some(header.len());
         Ok(Self {
             separator,
             first_data_line: header.line + 1,
             places,
-            header_len,
+            header: Some(header.clone()),
         })
     }
 
@@ -69,7 +75,7 @@ impl Layout {
             separator,
             first_data_line: first.line,
             places,
-            header_len: None,
+            header: None,
         }
     }
 }

@@ -7,6 +7,7 @@ mod column;
 mod error;
 mod layout;
 mod number;
+mod occluder;
 mod quotes;
 mod rows;
 mod text;
@@ -24,22 +25,43 @@ use number::Notation;
 use rows::{MAX_ROW_BYTES, Row, Rows};
 use text::Text;
 
-/// One valid box for each data row, in the file's order.
-pub(crate) fn read(file: impl Read) -> Result<Vec<Aabb>, Error> {
+/// The data rows, in the file's order.
+#[derive(Default)]
+pub(crate) struct Table {
+    /// All valid.
+    pub(crate) boxes: Vec<Aabb>,
+    /// Empty unless the file has an occluder column, and that was wanted.
+    pub(crate) is_solid: Vec<bool>,
+}
+
+pub(crate) fn read(file: impl Read, wants_occluders: bool) -> Result<Table, Error> {
     let mut text = Text::new(file);
     let mut head = Vec::new();
     (&mut text).take(MAX_ROW_BYTES).read_to_end(&mut head)?;
     let (layout, mut notation) = layout::detect(&head)?;
 
-    let mut boxes = Vec::new();
+    let occluder = if wants_occluders {
+        layout.occluder()?
+    } else {
+        None
+    };
+
+    let mut table = Table::default();
     for row in Rows::new(head.as_slice().chain(text), layout.separator) {
         let row = row?;
         quotes::check(&row, &layout).map_err(|fault| fault.at(row.line))?;
         if row.line >= layout.first_data_line {
-            boxes.push(read_box(&row, &layout, &mut notation).map_err(|fault| fault.at(row.line))?);
+            let on_this_line = |fault: Fault| fault.at(row.line);
+            table
+                .boxes
+                .push(read_box(&row, &layout, &mut notation).map_err(on_this_line)?);
+            let is_solid = occluder.map(|place| occluder::read(&row.cell(place)));
+            table
+                .is_solid
+                .extend(is_solid.transpose().map_err(on_this_line)?);
         }
     }
-    Ok(boxes)
+    Ok(table)
 }
 
 fn read_box(row: &Row, layout: &Layout, notation: &mut Notation) -> Result<Aabb, Fault> {

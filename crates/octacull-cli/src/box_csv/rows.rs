@@ -11,6 +11,7 @@ use super::text;
 pub(super) const MAX_ROW_BYTES: u64 = 1 << 20;
 pub(super) const MAX_LINES: u64 = 20_000_000;
 
+#[derive(Clone)]
 pub(super) struct Row {
     /// Where the row starts, counted from 1.
     pub(super) line: u64,

@@ -1,11 +1,11 @@
 //! Culling a map, and what each stage did.
 
 use anyhow::{Result, ensure};
-use octacull::{SimdLevel, View};
+use octacull::{OcclusionBuffer, SimdLevel, View};
 use octacull_scene::{Eye, Level, LevelCuller, LevelDraws, Stage};
 use serde::Serialize;
 
-use super::{Outcome, labelled, share};
+use super::{Outcome, labelled, occlusion, share};
 use crate::args::{BackFaces, LevelArgs};
 
 /// The keys that a map adds to the JSON output.
@@ -27,6 +27,8 @@ struct Removed {
     frustum: Tally,
     pvs: Tally,
     back_faces: Tally,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    occlusion: Option<Tally>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +40,7 @@ struct Tally {
 pub(super) fn cull(
     level: &Level,
     view: &View,
+    mut buffer: Option<OcclusionBuffer>,
     simd: SimdLevel,
     args: &LevelArgs,
 ) -> Result<Outcome> {
@@ -49,7 +52,11 @@ pub(super) fn cull(
     let eye = view.eye().map_or(Eye::NOWHERE, Eye::at);
     let eye = eye.use_pvs(!args.no_pvs).drop_back_faces(drops_back_faces);
     let mut culler = LevelCuller::with_simd_level(simd)?;
-    let seen = culler.cull(level, view, eye);
+    let seen = match &mut buffer {
+        Some(buffer) => culler.cull_occluding(level, view, eye, buffer),
+        None => culler.cull(level, view, eye),
+    };
+    let hidden = seen.removed_by(Stage::Occlusion).faces;
 
     let mut visible = seen.faces().to_vec();
     visible.sort_unstable();
@@ -66,12 +73,13 @@ pub(super) fn cull(
         total: level.total().faces,
         simd: simd.name(),
         visible,
-        level: Some(Report::new(level, &seen, pvs)),
+        level: Some(Report::new(level, &seen, pvs, buffer.is_some())),
+        occlusion: buffer.map(|buffer| occlusion::Report::new(&buffer, hidden)),
     })
 }
 
 impl Report {
-    fn new(level: &Level, seen: &LevelDraws<'_>, pvs: String) -> Self {
+    fn new(level: &Level, seen: &LevelDraws<'_>, pvs: String, occludes: bool) -> Self {
         let removed_by = |stage| Tally {
             faces: seen.removed_by(stage).faces,
             triangles: seen.removed_by(stage).triangles,
@@ -82,6 +90,7 @@ impl Report {
                 frustum: removed_by(Stage::Frustum),
                 pvs: removed_by(Stage::Pvs),
                 back_faces: removed_by(Stage::BackFaces),
+                occlusion: occludes.then(|| removed_by(Stage::Occlusion)),
             },
             total_triangles: level.total().triangles,
             triangles: seen.draws().triangle_count(),
@@ -98,9 +107,17 @@ impl Report {
             (&self.removed.pvs, "not in the PVS"),
             (&self.removed.back_faces, "seen from behind"),
         ];
-        let lines = stages.map(|(Tally { faces, triangles }, why)| {
-            format!("{faces:>5} faces {triangles:>7} triangles  {why}")
-        });
+        let hidden = self
+            .removed
+            .occlusion
+            .iter()
+            .map(|it| (it, "behind opaque faces"));
+        let lines = stages
+            .into_iter()
+            .chain(hidden)
+            .map(|(Tally { faces, triangles }, why)| {
+                format!("{faces:>5} faces {triangles:>7} triangles  {why}")
+            });
         labelled("pvs", [self.pvs.clone()]).chain(labelled("removed", lines))
     }
 

@@ -2,6 +2,7 @@
 
 mod boxes;
 mod level;
+mod occlusion;
 
 use anyhow::Result;
 use octacull::SimdLevel;
@@ -23,6 +24,8 @@ struct Outcome {
     simd: &'static str,
     /// Ascending.
     visible: Vec<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    occlusion: Option<occlusion::Report>,
     #[serde(flatten)]
     level: Option<level::Report>,
 }
@@ -30,11 +33,13 @@ struct Outcome {
 pub(crate) fn run(args: &CullArgs) -> Result<()> {
     let simd = args.simd.unwrap_or_else(SimdLevel::best);
     let input = Input::open(&args.input, args.map.as_deref())?;
-    let scene = Scene::load(&input, args.level.back_faces)?;
+    let scene = Scene::load(&input, args)?;
     let viewpoint = Viewpoint::new(args, &scene)?;
+    let view = &viewpoint.view;
+    let buffer = occlusion::buffer(args, view, simd)?;
     let outcome = match &scene.content {
-        Content::Boxes(tree) => boxes::cull(tree, &viewpoint.view, simd, args.threads)?,
-        Content::Level(level) => level::cull(level, &viewpoint.view, simd, &args.level)?,
+        Content::Boxes(boxes) => boxes::cull(boxes, view, buffer, simd, args.threads)?,
+        Content::Level(level) => level::cull(level, view, buffer, simd, &args.level)?,
     };
 
     for warning in &scene.warnings {
@@ -52,6 +57,7 @@ fn summary(scene: &Scene, viewpoint: &Viewpoint, outcome: &Outcome) -> Vec<Strin
         total,
         simd,
         visible,
+        occlusion,
         level,
     } = outcome;
     let objects = if level.is_some() { "faces" } else { "boxes" };
@@ -60,6 +66,7 @@ fn summary(scene: &Scene, viewpoint: &Viewpoint, outcome: &Outcome) -> Vec<Strin
     lines.extend(labelled("camera", viewpoint.description.clone()));
     lines.push(format!("simd     {simd}"));
     lines.extend(level.iter().flat_map(level::Report::stages));
+    lines.extend(occlusion.iter().map(|report| report.line(objects)));
     lines.push(format!(
         "visible  {}",
         share(visible.len(), *total, objects)

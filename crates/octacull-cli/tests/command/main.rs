@@ -9,6 +9,7 @@ mod csv_errors;
 mod csv_forms;
 mod info;
 mod maps;
+mod occlusion;
 mod real_maps;
 mod stages;
 mod usage;
