@@ -34,7 +34,7 @@ enum Team {
 
 struct Rival {
     team: Team,
-    name: &'static str,
+    name: String,
     index: Box<dyn Index>,
 }
 
@@ -54,7 +54,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let works: Vec<_> = rows.iter().map(|(_, make)| make(&scene, &ours)).collect();
         let mut rivals = vec![Rival {
             team: Team::Octacull,
-            name: "octacull",
+            name: "octacull".into(),
             index: Box::new(ours.clone()),
         }];
         if !has_flag("--alone") {
@@ -110,7 +110,7 @@ fn race(name: &str, work: &Work, rivals: &mut [Rival]) -> Result<(), String> {
     for (&time, rival) in results {
         if has_flag("--each") || !shown.contains(&rival.team) {
             let ratio = time.div_duration_f64(times[0]);
-            println!("  {:<36}{:>12.2} us{ratio:>8.2}x", rival.name, micros(time));
+            println!("  {:<46}{:>12.2} us{ratio:>8.2}x", rival.name, micros(time));
         }
         shown.push(rival.team);
     }

@@ -22,35 +22,32 @@ pub(crate) fn convert(boxes: &[Bounds]) -> Vec<Aabb> {
     boxes.iter().map(aabb).collect()
 }
 
-/// Of its presets, with leaves of 4 to 255, these came first on some row or close to it.
+/// The `medium` preset and other leaf sizes win no row by a margin that counts.
 pub(crate) fn rivals(boxes: &[Bounds]) -> Vec<Rival> {
     let boxes = &convert(boxes);
-    let (fastest, medium) = (
+    let (fastest, slow) = (
         BvhBuildParams::fastest_build(),
-        BvhBuildParams::medium_build(),
+        BvhBuildParams::slow_build(),
     );
-    let binaries = [
-        ("obvhs Bvh2, fastest, leaves of 32", fastest, 32),
-        ("obvhs Bvh2, fastest, leaves of 128", fastest, 128),
-        ("obvhs Bvh2, fastest, leaves of 255", fastest, 255),
-        ("obvhs Bvh2, medium, leaves of 32", medium, 32),
-        ("obvhs Bvh2, medium, leaves of 255", medium, 255),
-    ];
     let mut rivals = Vec::new();
     let mut enter = |team, name, index| rivals.push(Rival { team, name, index });
-    for (name, preset, leaf_size) in binaries {
-        let bvh = binary(boxes, preset, leaf_size);
-        if leaf_size == 32 {
-            enter(
-                Team::Rebuilt,
-                "obvhs's tree, a walk like ours",
-                Box::new(Runs::new(&bvh, boxes)),
-            );
+    for (preset_name, preset) in [("fastest", fastest), ("slow", slow)] {
+        for leaf_size in [32, 255] {
+            let name = format!("obvhs Bvh2, {preset_name}, leaves of {leaf_size}");
+            let bvh = binary(boxes, preset, leaf_size);
+            if leaf_size == 32 {
+                let runs: Box<dyn Index> = Box::new(Runs::new(&bvh, boxes));
+                enter(Team::Rebuilt, format!("{name}, our walk"), runs);
+            }
+            enter(Team::Obvhs, name, Binary::boxed(bvh, boxes));
         }
-        enter(Team::Obvhs, name, Binary::boxed(bvh, boxes));
     }
-    let wide = build_cwbvh(boxes, medium, &mut Duration::default());
-    enter(Team::Obvhs, "obvhs CwBvh, medium", Wide::boxed(wide, boxes));
+    let wide = build_cwbvh(boxes, slow, &mut Duration::default());
+    enter(
+        Team::Obvhs,
+        "obvhs CwBvh, slow".into(),
+        Wide::boxed(wide, boxes),
+    );
     rivals
 }
 

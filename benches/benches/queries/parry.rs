@@ -3,25 +3,37 @@
 use glam::Vec3A;
 use octacull_reference::Bounds;
 use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace, TraversalAction};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace, TraversalAction};
 
 use crate::work::{Cuboid, Index, Ray, Region, Sphere};
 use crate::{Rival, Team, at_best};
 
-pub(crate) fn rivals(boxes: &[Bounds]) -> impl Iterator<Item = Rival> {
-    let builders = [
-        ("parry3d, binned", BvhBuildStrategy::Binned),
-        ("parry3d, PLOC", BvhBuildStrategy::Ploc),
-    ];
-    builders.into_iter().map(|(name, strategy)| Rival {
+pub(crate) fn rivals(boxes: &[Bounds]) -> Vec<Rival> {
+    let binned = Parry::new(boxes, BvhBuildStrategy::Binned);
+    let iterated = Parry {
+        iterates: true,
+        ..binned.clone()
+    };
+    let ploc = Parry::new(boxes, BvhBuildStrategy::Ploc);
+    let rival = |(name, parry): (&str, Parry)| Rival {
         team: Team::Parry,
-        name,
-        index: Box::new(Parry::new(boxes, strategy)),
-    })
+        name: format!("parry3d, {name}"),
+        index: Box::new(parry),
+    };
+    [
+        ("binned", binned),
+        ("binned, iterator", iterated),
+        ("PLOC", ploc),
+    ]
+    .map(rival)
+    .into()
 }
 
+#[derive(Clone)]
 struct Parry {
     bvh: Bvh,
+    /// Whether regions go by `Bvh::leaves`, and not by `Bvh::traverse`.
+    iterates: bool,
     boxes: Vec<obvhs::aabb::Aabb>,
     workspace: BvhWorkspace,
     ids: Vec<u32>,
@@ -37,6 +49,7 @@ impl Parry {
         bvh.refit(&mut workspace);
         Self {
             bvh,
+            iterates: false,
             boxes: crate::obvhs_trees::convert(boxes),
             workspace,
             ids: Vec::new(),
@@ -44,13 +57,21 @@ impl Parry {
         }
     }
 
-    /// `Bvh::traverse` is faster than the iterators of `leaves` and `intersect_aabb`.
     fn find(&mut self, region: &impl Region) -> Option<&[u32]> {
+        let touches = |node: &BvhNode| {
+            region.touches(
+                Vec3A::from(node.mins().to_array()),
+                Vec3A::from(node.maxs().to_array()),
+            )
+        };
         self.ids.clear();
+        if self.iterates {
+            at_best(|| self.ids.extend(self.bvh.leaves(touches)));
+            return Some(&self.ids);
+        }
         at_best(|| {
             self.bvh.traverse(|node| {
-                let [min, max] = [node.mins(), node.maxs()].map(|v| Vec3A::from(v.to_array()));
-                if !region.touches(min, max) {
+                if !touches(node) {
                     return TraversalAction::Prune;
                 }
                 self.ids.extend(node.leaf_data());
@@ -72,7 +93,7 @@ impl Index for Parry {
 
     fn nearest(&mut self, &Ray { origin, direction }: &Ray) -> Option<(u32, f32)> {
         let ray = parry3d::query::Ray::new(origin.to_array().into(), direction.to_array().into());
-        // obvhs's test of one box is faster than parry3d's public one.
+        // parry3d keeps its SIMD test of one box to itself, so it borrows obvhs's.
         let slabs = obvhs::ray::Ray::new_inf(origin, direction);
         let test = |id: u32, _| Some(self.boxes[id as usize].intersect_ray(&slabs).max(0.0));
         let hit = at_best(|| self.bvh.cast_ray(&ray, f32::MAX, test));
