@@ -156,8 +156,10 @@ impl World {
     /// Checks the other calls against the list of all hits, and returns that.
     fn cast(&mut self, ray: Ray) -> Vec<Hit> {
         // As if a third of the boxes were empty, and the others' shapes lay some way in.
-        let shape =
-            |hit: Hit| (hit.id % 3 != 0).then(|| hit.distance * (1.0 + (hit.id % 7) as f32));
+        let shape = |hit: Hit| match hit.id % 3 {
+            0 => None,
+            _ => Some(hit.distance * (1.0 + (hit.id % 7) as f32)),
+        };
         let (mut seen, nearest, nearest_shape) = unanimous(&mut self.tree, |tree| {
             let seen = visited(|visitor| tree.visit_hits(&ray, visitor));
             (
