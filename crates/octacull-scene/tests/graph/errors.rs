@@ -201,7 +201,8 @@ fn a_product_that_overflows_is_reported_and_hides_nothing() {
 
 #[test]
 fn a_snapshot_is_never_out_of_date() {
-    let edits: [fn(&mut SceneGraph, NodeId, ObjectId) -> Result<(), GraphError>; 6] = [
+    type Edit = fn(&mut SceneGraph, NodeId, ObjectId) -> Result<(), GraphError>;
+    let edits: [Edit; 6] = [
         |graph, node, _| graph.translate(node, [1.0; 3]),
         |graph, node, _| graph.add_node(node, IDENTITY).map(drop),
         |graph, node, _| graph.set_parent(node, None),
