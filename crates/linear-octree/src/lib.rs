@@ -33,5 +33,5 @@ pub mod layout;
 pub use aabb::Aabb;
 pub use error::Error;
 pub use iter::Iter;
-pub use query::*;
+pub use query::{Hit, PairQuery, Pairs, Query, QueryError, Ray};
 pub use tree::Octree;

@@ -179,6 +179,15 @@ pub(crate) struct TagArena {
 }
 
 impl TagArena {
+    /// The same memory, holding the default tags.
+    pub(crate) fn reset(mut self) -> Self {
+        self.chunks
+            .iter_mut()
+            .for_each(|chunk| chunk.fill(PageTags::DEFAULT));
+        self.nodes.clear();
+        self
+    }
+
     /// Makes room for so many pages and nodes. What is new holds the default tags.
     pub(crate) fn cover(&mut self, pages: usize, nodes: usize) {
         while self.chunks.len() * CHUNK_PAGES < pages {

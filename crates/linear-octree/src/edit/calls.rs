@@ -103,14 +103,17 @@ impl Octree {
         self.move_all(boxes, Threads::Pool)
     }
 
-    /// Removes every object, and keeps the memory of their pages for those to come.
+    /// Removes every object, and keeps their memory for those to come.
     pub fn clear(&mut self) {
         self.pages.clear();
         self.nodes.clear();
         self.unbounded.clear();
         self.unbounded_tags.clear();
         self.places.clear();
-        (self.tags, self.len) = (None, 0);
+        if let Some(tags) = self.tags.take() {
+            self.scratch.spare_tags = tags;
+        }
+        self.len = 0;
         (self.classes, self.sweep) = (Default::default(), Sweep::START);
     }
 

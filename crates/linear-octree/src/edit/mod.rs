@@ -24,6 +24,7 @@ pub(crate) use sweep::Sweep;
 use crate::Aabb;
 use crate::build::BuildScratch;
 use crate::places::PackedPlace;
+use crate::tags::TagArena;
 use crate::tree::{Object, bytes};
 use dirty::Dirty;
 
@@ -40,6 +41,8 @@ pub(crate) struct Scratch {
     homeless: Vec<Object>,
     /// Pages that have lost objects.
     thinned: Vec<u32>,
+    /// The tags' columns, from when the tree is cleared until a tag is set again.
+    spare_tags: TagArena,
     pub(crate) build: BuildScratch,
 }
 
@@ -50,6 +53,7 @@ impl Scratch {
             + bytes(&self.listed)
             + bytes(&self.homeless)
             + bytes(&self.thinned)
+            + self.spare_tags.heap_bytes()
             + self.build.heap_bytes()
     }
 }

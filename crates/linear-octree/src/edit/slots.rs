@@ -1,5 +1,7 @@
 //! Writing single objects. Each write notes what will have to be settled.
 
+use std::mem;
+
 use crate::node::PageLink;
 use crate::page::PAGE_SLOTS;
 use crate::places::Place;
@@ -23,7 +25,7 @@ impl Octree {
     #[inline]
     pub(crate) fn set_tags_at(&mut self, place: Place, tags: Tags) {
         if self.tags.is_none() && tags != Tags::DEFAULT {
-            self.tags = Some(Default::default());
+            self.tags = Some(mem::take(&mut self.scratch.spare_tags).reset());
             self.cover_tags();
         }
         match (place, &mut self.tags) {

@@ -108,6 +108,7 @@ fn a_steady_frame_allocates_nothing() {
     let mut tree = Octree::new();
     let mut frames = || {
         tree.rebuild(&here).unwrap();
+        tree.set_layers(1, 1).unwrap();
         tree.update_all(&near).unwrap();
         tree.update((0..500).zip(here[500..].iter().copied()))
             .unwrap();
