@@ -9,7 +9,7 @@ use crate::{MeshCuller, Opacity};
 
 /// A cluster with fewer pixels than this for each triangle is not drawn. On OpenArena's maps that
 /// saves a tenth of the time, and keeps 1% more faces.
-const PIXELS_A_TRIANGLE: u32 = 16;
+const PIXELS_A_TRIANGLE: u32 = 24;
 
 /// Opaque only if the flags and the shader both say so. A texture with no shader is a plain image.
 pub(super) fn opacity_of(texture: &Texture, shader: Option<&Shader>) -> Opacity {

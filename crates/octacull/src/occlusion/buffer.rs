@@ -48,6 +48,8 @@ pub(super) struct Frame {
     projection: Projection,
     entrance: Entrance,
     pub(super) projector: Projector,
+    /// False in a frame that was begun within a model, which has no old space to go back to.
+    is_in_model: bool,
 }
 
 impl OcclusionBuffer {
@@ -107,6 +109,7 @@ impl OcclusionBuffer {
             projection,
             entrance: Entrance::new(view, &projection).ok_or(OcclusionError::NoProjection)?,
             projector: Projector::new(&projection),
+            is_in_model: false,
         });
         Ok(())
     }
@@ -166,13 +169,19 @@ impl OcclusionBuffer {
     /// column-major matrix places in the present one. So a tree that was built in that space can be
     /// culled as it is, against a view in that space.
     pub fn within<R>(&mut self, transform: [f32; 16], work: impl FnOnce(&mut Self) -> R) -> R {
-        let outer = self.frame.clone();
-        if let Some(frame) = &mut self.frame {
+        let outer = self.frame.as_mut().map(|frame| {
+            let outer = (frame.projection, frame.projector, frame.is_in_model);
             frame.projection = frame.projection.through(&transform);
             frame.projector = Projector::new(&frame.projection);
-        }
+            frame.is_in_model = true;
+            outer
+        });
         let result = work(self);
-        self.frame = outer;
+        if let (Some(frame), Some(outer)) = (&mut self.frame, outer)
+            && frame.is_in_model
+        {
+            (frame.projection, frame.projector, frame.is_in_model) = outer;
+        }
         result
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::Mat4;
 use octacull::{Depth, Occluder, OcclusionBuffer, OcclusionError, View};
+use octacull_reference::Camera;
 
 use crate::support::{CAMERA_A, cube, drawn, view_of};
 
@@ -33,6 +34,20 @@ fn bad_indices_are_refused() {
         "an occluder has the index 3, but only 3 positions"
     );
     assert!(Occluder::mesh(&[], &[]).is_ok());
+}
+
+#[test]
+fn a_frame_begun_within_a_model_outlasts_it() {
+    let mut buffer = drawn(&view_of(&CAMERA_A), [8, 8], []);
+    let turned = view_of(&Camera {
+        forward: [0.0, 0.0, 1.0],
+        ..CAMERA_A
+    });
+    buffer.within(Mat4::IDENTITY.to_cols_array(), |buffer| {
+        buffer.begin(&turned).unwrap()
+    });
+    buffer.draw(&Occluder::solid(cube([0.0, 0.0, 9.0], 5.0)));
+    assert!(buffer.hides(&cube([0.0, 0.0, 50.0], 1.0)));
 }
 
 #[test]
