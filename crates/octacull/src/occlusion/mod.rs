@@ -1,9 +1,9 @@
 //! Occlusion: a software depth buffer, and the walks that test boxes against it.
 //!
 //! ```text
-//! occluder -> transform -> clip -> setup -> raster -> canvas
+//! occluder -> transform -> clip -> setup -> raster -> canvas of blocks
 //!                                                       ^
-//! tree -> walk -> footprint ---------- uncovered? ------+
+//! tree -> walk -> opener -> footprint --- uncovered? ---+
 //! ```
 //!
 //! Depth is kept as **nearness**, which is linear across the screen and grows toward the viewer:

@@ -58,11 +58,17 @@ impl<'a> Occluder<'a> {
                 let positions = positions.len();
                 Err(OcclusionError::IndexOutOfRange { index, positions })
             }
-            _ => Ok(Self::new(Shape::Mesh(Triangles {
-                positions,
-                indices: triangles,
-            }))),
+            _ => Ok(Self::checked_mesh(positions, triangles)),
         }
+    }
+
+    /// For `octacull-scene`, which has checked its indices once: a bad one would panic when drawn. Not
+    /// public API.
+    #[doc(hidden)]
+    #[inline]
+    #[must_use]
+    pub fn checked_mesh(positions: &'a [[f32; 3]], indices: &'a [[u32; 3]]) -> Self {
+        Self::new(Shape::Mesh(Triangles { positions, indices }))
     }
 
     /// Whether a mesh hides from behind too. Say so only if the renderer draws its back faces.

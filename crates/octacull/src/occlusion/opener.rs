@@ -33,7 +33,7 @@ pub(super) enum Item {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place(u32);
 
-/// A part that the view keeps and the canvas does not cover.
+/// A part that the view keeps, and that is not known to be covered.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Found {
     pub(super) item: Item,
@@ -47,6 +47,8 @@ pub(super) struct Opener<'a> {
     layout: Layout<'a>,
     pub(super) view: &'a View,
     projector: Projector,
+    /// An object with a larger footprint is found without a test.
+    most_pixels: u32,
 }
 
 impl<'a> Opener<'a> {
@@ -61,6 +63,16 @@ impl<'a> Opener<'a> {
             layout: Layout::of(tree),
             view,
             projector,
+            most_pixels: u32::MAX,
+        }
+    }
+
+    /// For a walk that tests each object when its turn comes. By then a large one is quicker to test,
+    /// and only small ones come in such numbers that they are worth keeping out of the queue.
+    pub(super) fn leaving_large_objects(self) -> Self {
+        Self {
+            most_pixels: 32 * 32,
+            ..self
         }
     }
 
@@ -191,7 +203,11 @@ impl<'a> Opener<'a> {
             let footprints = self.projector.objects(simd, batch.map(|slot| &boxes[slot]));
             for (lane, &slot) in batch.iter().enumerate().take(count - first) {
                 let (whole, slot) = (footprints.get(lane), slot as u32);
-                if let Some(footprint) = canvas.uncovered(simd, whole) {
+                let footprint = match whole.pixels() <= self.most_pixels {
+                    true => canvas.uncovered(simd, whole),
+                    false => Some(whole),
+                };
+                if let Some(footprint) = footprint {
                     found.push(Found {
                         item: Item::Object {
                             place: Place(page * PAGE_SLOTS as u32 + slot),

@@ -41,6 +41,8 @@ impl Lens {
 pub(super) struct Projection {
     pub(super) lens: Lens,
     pub(super) rows: [DVec4; 3],
+    /// That of the linear part, unless it is lost in rounding.
+    pub(super) determinant: Option<f64>,
     /// No term that leads to a point's place exceeds `scale` times the sum of its coordinates'
     /// magnitudes, plus `offset`, in the world's units. That bounds the rounding.
     pub(super) scale: f64,
@@ -64,13 +66,15 @@ impl Projection {
         let [x, y] = [screen.x, screen.y].map(|row| row / unit);
         let half_size = DVec2::new(width.into(), height.into()) / 2.0;
         let zoom = x.truncate().abs().max(y.truncate().abs()).max_element();
+        let rows = [x * half_size.x, y * -half_size.y, ahead];
         let mut projection = Self {
             lens: Lens {
                 is_perspective,
                 half_size,
                 zoom,
             },
-            rows: [x * half_size.x, y * -half_size.y, ahead],
+            rows,
+            determinant: determinant(rows),
             scale: 1.0,
             offset: 0.0,
         };
@@ -89,30 +93,23 @@ impl Projection {
         } = Mat4::from_cols_array(transform).as_dmat4();
         let [x, y, z, shift] = [x_axis, y_axis, z_axis, w_axis].map(DVec4::truncate);
         let size = |column: DVec3| column.abs().element_sum();
+        let rows = self.rows.map(|row| {
+            let [x, y, z, w] = [x, y, z, shift].map(|column| row.truncate().dot(column));
+            DVec4::new(x, y, z, w + row.w)
+        });
         Self {
             lens: self.lens,
-            rows: self.rows.map(|row| {
-                let [x, y, z, w] = [x, y, z, shift].map(|column| row.truncate().dot(column));
-                DVec4::new(x, y, z, w + row.w)
-            }),
+            rows,
+            determinant: determinant(rows),
             // A sum, unlike a maximum, keeps a NaN.
             scale: self.scale * (size(x) + size(y) + size(z)),
             offset: self.scale * size(shift) + self.offset,
         }
     }
 
-    /// The determinant of the linear part, unless it is lost in rounding.
-    pub(super) fn determinant(&self) -> Option<f64> {
-        const NOISE: f64 = 1.0 / (1_u64 << 44) as f64;
-        let [x, y, z] = self.rows.map(DVec4::truncate);
-        let determinant = x.cross(y).dot(z);
-        let terms = ((x.yzx() * y.zxy()).abs() + (x.zxy() * y.yzx()).abs()).dot(z.abs());
-        (determinant.abs() > NOISE * terms).then_some(determinant)
-    }
-
     /// The affine map back from clip space.
     pub(super) fn inverse(&self) -> Option<(DMat3, DVec3)> {
-        let scale = self.determinant()?.recip();
+        let scale = self.determinant?.recip();
         let [x, y, z] = self.rows.map(DVec4::truncate);
         let linear = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * scale;
         let origin = linear * -DVec3::from(self.rows.map(|row| row.w));
@@ -123,4 +120,12 @@ impl Projection {
     pub(super) fn origin(&self) -> Option<DVec3> {
         self.inverse().map(|(_, origin)| origin)
     }
+}
+
+fn determinant(rows: [DVec4; 3]) -> Option<f64> {
+    const NOISE: f64 = 1.0 / (1_u64 << 44) as f64;
+    let [x, y, z] = rows.map(DVec4::truncate);
+    let determinant = x.cross(y).dot(z);
+    let terms = ((x.yzx() * y.zxy()).abs() + (x.zxy() * y.yzx()).abs()).dot(z.abs());
+    (determinant.abs() > NOISE * terms).then_some(determinant)
 }

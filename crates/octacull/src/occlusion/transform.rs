@@ -29,7 +29,7 @@ pub(super) fn draw<S: Simd>(
     let front_sides;
     let (triangles, sides) = match occluder.shape {
         Shape::Mesh(triangles) if occluder.is_two_sided => (triangles, Sides::Both),
-        Shape::Mesh(triangles) => match projection.determinant() {
+        Shape::Mesh(triangles) => match projection.determinant {
             Some(sign) if (sign > 0.0) == occluder.is_clockwise => (triangles, Sides::Positive),
             Some(_) => (triangles, Sides::Negative),
             None => return,

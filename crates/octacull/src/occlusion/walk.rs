@@ -40,7 +40,7 @@ impl Culler {
             return self.cull(tree, view);
         };
         let (backend, queue, visible) = self.begin();
-        let opener = Opener::new(backend, tree, view, frame.projector);
+        let opener = Opener::new(backend, tree, view, frame.projector).leaving_large_objects();
         nearest_first(&opener, buffer, queue, visible, &mut occluder);
         finish(&opener, buffer, visible)
     }
