@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::areas::Areas;
 use super::facing::Facing;
 use super::occlusion::opacity_of;
+use super::outline::Outlines;
 use super::state::Surface;
 use super::submodels::Model;
 use super::{Level, LevelBuffer, LevelError};
@@ -86,6 +87,7 @@ impl Level {
             is_y_up: options.is_y_up(),
             is_counter_clockwise: options.is_counter_clockwise(),
             opacities: opacities.collect(),
+            outlines: Outlines::new(&mesh),
             mesh,
             vertices,
             buffers,

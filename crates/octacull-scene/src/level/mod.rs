@@ -12,6 +12,7 @@ mod eye;
 mod facing;
 mod judge;
 mod occlusion;
+mod outline;
 mod pvs;
 mod stage;
 mod state;

@@ -8,7 +8,7 @@ use super::{Level, LevelError, Tally};
 use crate::{MeshCuller, Opacity};
 
 /// A cluster with fewer pixels than this for each triangle is not drawn. On OpenArena's maps that
-/// saves a tenth of the time, and keeps 1% more faces.
+/// saves about 7% of the time, and keeps 2% more faces.
 const PIXELS_A_TRIANGLE: u32 = 24;
 
 /// Opaque only if the flags and the shader both say so. A texture with no shader is a plain image.
@@ -48,8 +48,8 @@ impl Level {
     #[inline]
     fn occluder(&self, cluster: u32, eye: Option<Vec3>) -> Option<Occluder<'_>> {
         let surface = &self.surfaces[self.surface_of[cluster as usize] as usize];
-        let transform = self.models[surface.model as usize].transform;
-        let is_at_rest = surface.model == 0 || transform == Mat4::IDENTITY;
+        let transform = &self.models[surface.model as usize].transform;
+        let is_at_rest = surface.model == 0 || *transform == Mat4::IDENTITY;
         let is_turned = |eye: Vec3| is_at_rest && surface.facing.is_turned_from(eye.as_dvec3());
         let opacity = match self.opacities[surface.face as usize] {
             Opacity::Front if eye.is_some_and(is_turned) => return None,
@@ -61,9 +61,10 @@ impl Level {
             Opacity::Back if !self.is_counter_clockwise => Opacity::Front,
             opacity => opacity,
         };
-        let triangles = self.mesh.clusters.list[cluster as usize].triangle_count() as u32;
-        let occluder = self.mesh.occluder(cluster, opacity)?;
-        let occluder = occluder.least_pixels(triangles * PIXELS_A_TRIANGLE);
+        let (positions, triangles) = self.mesh.cluster_triangles(cluster);
+        let triangles = self.outlines.get(cluster).unwrap_or(triangles);
+        let occluder = opacity.occluder(positions, triangles)?;
+        let occluder = occluder.least_pixels(triangles.len() as u32 * PIXELS_A_TRIANGLE);
         Some(match is_at_rest {
             true => occluder,
             false => occluder.transformed(transform.to_cols_array()),

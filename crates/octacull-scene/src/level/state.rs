@@ -7,6 +7,7 @@ use bsp_format::{LightmapId, Map, Vertex};
 use super::Tally;
 use super::areas::Areas;
 use super::facing::Facing;
+use super::outline::Outlines;
 use super::submodels::Model;
 use crate::{Opacity, StaticMesh};
 
@@ -36,6 +37,7 @@ pub struct Level {
     pub(super) strays: Vec<u32>,
     /// Indexed as the map's faces are.
     pub(super) opacities: Vec<Opacity>,
+    pub(super) outlines: Outlines,
 }
 
 /// The triangles of one model that share a texture and a lightmap.

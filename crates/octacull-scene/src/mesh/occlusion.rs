@@ -36,10 +36,8 @@ impl MeshCuller {
         let placed = mesh.into();
         let (mesh, volume) = (placed.mesh, placed.local(view));
         let mut occluder = |cluster: u32| {
-            mesh.occluder(
-                cluster,
-                opacity(mesh.clusters.list[cluster as usize].buffer),
-            )
+            let (positions, triangles) = mesh.cluster_triangles(cluster);
+            opacity(mesh.clusters.list[cluster as usize].buffer).occluder(positions, triangles)
         };
         let mut walk = |buffer: &mut OcclusionBuffer| {
             let unhidden = self
@@ -82,16 +80,30 @@ impl MeshCuller {
 }
 
 impl StaticMesh {
-    /// A cluster's triangles, in the mesh's own space.
+    /// A cluster's triangles, and the positions that their indices count.
     #[inline]
-    pub(crate) fn occluder(&self, cluster: u32, opacity: Opacity) -> Option<Occluder<'_>> {
-        if opacity == Opacity::Clear {
-            return None;
-        }
+    pub(crate) fn cluster_triangles(&self, cluster: u32) -> (&[[f32; 3]], &[[u32; 3]]) {
         let cluster = &self.clusters.list[cluster as usize];
-        let positions = &self.positions()[cluster.base_vertex as usize..];
         let indices = &self.indices()[cluster.first_index as usize..cluster.end_index as usize];
-        let occluder = Occluder::mesh(positions, indices).expect("the geometry was checked");
-        Some((occluder.two_sided(opacity == Opacity::TwoSided)).clockwise(opacity == Opacity::Back))
+        (
+            &self.positions()[cluster.base_vertex as usize..],
+            indices.as_chunks().0,
+        )
+    }
+}
+
+impl Opacity {
+    /// The triangles must be a mesh's, whose indices were checked.
+    #[inline]
+    pub(crate) fn occluder<'a>(
+        self,
+        positions: &'a [[f32; 3]],
+        triangles: &'a [[u32; 3]],
+    ) -> Option<Occluder<'a>> {
+        let occluder = Occluder::checked_mesh(positions, triangles);
+        let occluder = occluder
+            .two_sided(self == Self::TwoSided)
+            .clockwise(self == Self::Back);
+        (self != Self::Clear).then_some(occluder)
     }
 }

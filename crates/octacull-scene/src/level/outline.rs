@@ -1,0 +1,142 @@
+//! Flat clusters in fewer triangles, to draw as occluders.
+//!
+//! A map's compiler puts a vertex wherever a neighbour has a corner, so a plain wall can be a dozen
+//! slivers. A fan from its true corners covers the same. If no triangle of the fan is turned over, the
+//! outline winds around all that it covers, and so some triangle of the cluster covers that too.
+
+use glam::{DVec3, Vec3};
+
+use crate::StaticMesh;
+
+/// For each cluster, the triangles of its fan, if that has fewer.
+#[derive(Clone)]
+pub(super) struct Outlines {
+    triangles: Vec<[u32; 3]>,
+    /// Where each cluster's start, and where the last one's end.
+    starts: Vec<u32>,
+}
+
+impl Outlines {
+    pub(super) fn new(mesh: &StaticMesh) -> Self {
+        let (mut triangles, mut starts) = (Vec::new(), vec![0]);
+        for cluster in 0..mesh.clusters.list.len() as u32 {
+            let (positions, given) = mesh.cluster_triangles(cluster);
+            triangles.extend(fan(positions, given).into_iter().flatten());
+            starts.push(triangles.len() as u32);
+        }
+        Self { triangles, starts }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, cluster: u32) -> Option<&[[u32; 3]]> {
+        let [start, end] = [cluster, cluster + 1].map(|at| self.starts[at as usize] as usize);
+        (start < end).then(|| &self.triangles[start..end])
+    }
+}
+
+/// None unless the triangles lie exactly in one plane, within one outline, and a fan of it has fewer.
+fn fan(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Option<Vec<[u32; 3]>> {
+    if triangles.len() <= 2 {
+        return None;
+    }
+    let at = |index: u32| Vec3::from(positions[index as usize]).as_dvec3();
+    let area = |[a, b, c]: [u32; 3]| (at(b) - at(a)).cross(at(c) - at(a));
+    let normal = triangles
+        .iter()
+        .map(|&it| area(it))
+        .find(|&it| it != DVec3::ZERO)?;
+    let is_in_plane = |&index: &u32| normal.dot(at(index) - at(triangles[0][0])) == 0.0;
+    if !triangles.as_flattened().iter().all(is_in_plane) {
+        return None;
+    }
+
+    let mut corners = outline(triangles)?;
+    let around =
+        |ring: &[u32], first: usize| [0, 1, 2].map(|step| ring[(first + step) % ring.len()]);
+    while let Some(first) = (0..corners.len()).find(|&it| area(around(&corners, it)) == DVec3::ZERO)
+    {
+        corners.remove((first + 1) % corners.len());
+    }
+    if !(3..triangles.len() + 2).contains(&corners.len()) {
+        return None;
+    }
+    (0..corners.len()).find_map(|_| {
+        corners.rotate_left(1);
+        let fan = corners[1..]
+            .windows(2)
+            .map(|edge| [corners[0], edge[0], edge[1]]);
+        fan.clone()
+            .all(|it| area(it).dot(normal) >= 0.0)
+            .then(|| fan.collect())
+    })
+}
+
+/// The edges that no other runs back along, if they make one ring.
+fn outline(triangles: &[[u32; 3]]) -> Option<Vec<u32>> {
+    let mut edges: Vec<[u32; 2]> = Vec::new();
+    for [from, to] in triangles
+        .iter()
+        .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]])
+    {
+        match edges.iter().position(|&edge| edge == [to, from]) {
+            Some(back) => _ = edges.swap_remove(back),
+            None => edges.push([from, to]),
+        }
+    }
+    let mut ring = vec![edges.pop()?[1]];
+    while !edges.is_empty() {
+        let next = edges
+            .iter()
+            .position(|edge| Some(&edge[0]) == ring.last())?;
+        ring.push(edges.swap_remove(next)[1]);
+    }
+    Some(ring)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Some of the unit squares of a 3 x 3 grid, a bit for each.
+    fn squares(set: u32) -> Vec<[u32; 3]> {
+        let corners = (0..9)
+            .filter(|at| set >> at & 1 == 1)
+            .map(|at| at / 3 * 4 + at % 3);
+        corners
+            .flat_map(|at| [[at, at + 1, at + 5], [at, at + 5, at + 4]])
+            .collect()
+    }
+
+    #[test]
+    fn a_fan_covers_just_what_its_triangles_do() {
+        let grid: [_; 16] = std::array::from_fn(|at| [(at % 4) as f32, (at / 4) as f32, 0.0]);
+        let covers = |triangles: &[[u32; 3]], point: Vec3| {
+            let to = |index: u32| Vec3::from(grid[index as usize]) - point;
+            let holds = |[a, b, c]: [Vec3; 3]| {
+                [a.cross(b), b.cross(c), c.cross(a)]
+                    .iter()
+                    .all(|it| it.z > 0.0)
+            };
+            triangles.iter().any(|triangle| holds(triangle.map(to)))
+        };
+        for given in (0..512).map(squares) {
+            let Some(fan) = fan(&grid, &given) else {
+                continue;
+            };
+            assert!(fan.len() < given.len());
+            for at in 0..144 {
+                let point = Vec3::new((at % 12) as f32 + 0.31, (at / 12) as f32 + 0.57, 0.0) / 4.0;
+                assert_eq!(
+                    covers(&fan, point),
+                    covers(&given, point),
+                    "{given:?} {point}"
+                );
+            }
+        }
+        assert_eq!(fan(&grid, &squares(0o777)).map(|fan| fan.len()), Some(2));
+
+        let mut dented = grid;
+        dented[5][2] = -0.001;
+        assert_eq!(fan(&dented, &squares(0o777)), None);
+    }
+}
