@@ -24,7 +24,8 @@ impl Lookup {
     #[inline]
     pub(super) fn clear(&mut self) {
         if let Some(Index::Bitmap(words) | Index::Sorted(words)) = self.index.take() {
-            self.spare = Mutex::new(words);
+            // A new mutex would allocate on some systems, such as Apple's.
+            *self.spare.get_mut().unwrap_or_else(PoisonError::into_inner) = words;
         }
     }
 
