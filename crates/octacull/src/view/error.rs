@@ -56,12 +56,18 @@ pub enum ViewError {
     /// There are more than [`View::MAX_PLANES`] planes.
     #[error("a view has at most {} planes", View::MAX_PLANES)]
     TooManyPlanes,
-    /// A distance or a depth is wanted of a view that has nowhere to measure it from.
+    /// A distance is wanted of a view that has nowhere to measure it from.
     #[error(
         "a view of planes or of an orthographic matrix has no eye to measure from: \
          call `with_eye` or `measured_from` first"
     )]
     NoEye,
+    /// A depth or an order is wanted of a view that has no [forward direction](View::forward).
+    #[error(
+        "a view of planes or of an orthographic matrix has no forward direction to measure depth \
+         along: call `with_eye` first"
+    )]
+    NoForward,
     /// A size on screen is wanted of a view that has no screen.
     #[error("a view of planes has no screen to measure size on: call `measured_from` first")]
     NoScreen,

@@ -58,12 +58,6 @@ impl View {
         self.refiltered()
     }
 
-    /// The mask given to [`View::with_layers`].
-    #[must_use]
-    pub fn layers(&self) -> Option<u32> {
-        self.filters.layers
-    }
-
     /// Whether anything but the volume can drop an object.
     #[must_use]
     pub fn has_filters(&self) -> bool {

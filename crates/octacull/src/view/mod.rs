@@ -17,7 +17,7 @@ mod volume;
 
 use std::fmt;
 
-use glam::{DVec3, DVec4, Vec3};
+use glam::DVec4;
 use linear_octree::Aabb;
 use linear_octree::layout::Tags;
 
@@ -54,6 +54,8 @@ pub(crate) use volume::{Columns, Volume};
 #[derive(Clone)]
 pub struct View {
     pub(crate) volume: Volume,
+    /// How many planes the caller has given, over all calls.
+    given: u8,
     screen: Option<Screen>,
     depth_axis: Option<DepthAxis>,
     pub(crate) gauge: Gauge,
@@ -79,6 +81,7 @@ impl View {
     fn new(volume: Volume) -> Self {
         Self {
             volume,
+            given: 0,
             screen: None,
             depth_axis: None,
             gauge: Gauge::default(),
@@ -117,13 +120,15 @@ impl View {
             let plane = DVec4::from(plane.into().map(T::into));
             require(number < room, ViewError::TooManyPlanes)?;
             require_number("plane", plane.is_finite())?;
-            self.volume.add(Face::Given(number as u8), plane);
+            self.volume.add(Face::Given(self.given), plane);
+            self.given = self.given.saturating_add(1);
         }
         Ok(self)
     }
 
     /// Also drops the boxes that pass every plane and yet lie outside the volume, as a big box beside
-    /// an edge can. Only boxes that two or more planes cut pay for it.
+    /// an edge can. Only boxes that two or more planes cut pay for it. A light's range is still tested
+    /// apart from its planes.
     #[must_use]
     pub fn with_exact_test(mut self) -> Self {
         self.volume.is_exact = true;
@@ -143,7 +148,7 @@ impl View {
     /// # Errors
     /// The view has no [forward direction](View::forward).
     pub fn with_front_to_back(mut self) -> Result<Self, ViewError> {
-        require(self.depth_axis.is_some(), ViewError::NoEye)?;
+        require(self.depth_axis.is_some(), ViewError::NoForward)?;
         self.wants_order = true;
         Ok(self)
     }
@@ -158,17 +163,6 @@ impl View {
     #[must_use]
     pub fn touches(&self, aabb: &Aabb) -> bool {
         self.volume.touches(aabb)
-    }
-
-    /// Whether the convex hull of some points, such as a triangle, may reach into the volume: `false`
-    /// if they all lie outside one plane. Filters play no part.
-    #[must_use]
-    pub fn touches_points(&self, points: &[[f32; 3]]) -> bool {
-        let points = points.iter().map(|&point| Vec3::from(point).as_dvec3());
-        self.planes().iter().all(|&plane| {
-            let is_inside = |point: DVec3| plane::reaches(plane.into(), point);
-            points.clone().any(is_inside)
-        })
     }
 
     /// The verdict that every kernel must reach.

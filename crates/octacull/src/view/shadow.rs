@@ -29,22 +29,33 @@ impl View {
     ///
     /// # Errors
     /// The direction is zero or not finite, the depths are NaN or out of order, or a depth is finite
-    /// and this view has no eye.
+    /// and this view has no forward direction.
     pub fn shadow_casters(
         &self,
         direction: impl Into<[f32; 3]>,
         depths: Range<f32>,
     ) -> Result<Self, ViewError> {
         let light = light_direction(direction)?;
-        let receivers = Receivers::new(self.volume.faces().chain(self.slice(depths)?));
+        let receivers = Receivers::new(self.leaning_faces().chain(self.slice(depths)?));
 
         let mut casters = Self::new(receivers.swept_against(light));
-        casters.gauge = self.gauge;
+        (casters.given, casters.gauge) = (self.given, self.gauge);
         casters.depth_axis = Some(DepthAxis {
             origin: self.depth_axis.map_or(DVec3::ZERO, |axis| axis.origin),
             forward: light,
         });
         Ok(casters)
+    }
+
+    /// A sum of planes can cancel and keep only its errors, which would cut into the edge where they
+    /// meet. So under perspective each plane first gives way by a share of a point's depth.
+    fn leaning_faces(&self) -> impl Iterator<Item = (Face, DVec4)> {
+        let depth = self.screen().map(|screen| screen.w);
+        let depth = depth.map(|w| w / w.truncate().length());
+        let depth = depth.filter(|w| w.is_finite()).unwrap_or_default();
+        self.volume
+            .faces()
+            .map(move |(face, plane)| (face, plane + depth * (GROWTH * plane.truncate().length())))
     }
 
     fn slice(&self, range: Range<f32>) -> Result<impl Iterator<Item = (Face, DVec4)>, ViewError> {
@@ -56,7 +67,7 @@ impl View {
             ]
         });
         if ends.is_none() && (near.is_finite() || far.is_finite()) {
-            return Err(ViewError::NoEye);
+            return Err(ViewError::NoForward);
         }
         Ok(ends.into_iter().flatten())
     }

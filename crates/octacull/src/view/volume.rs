@@ -36,7 +36,8 @@ pub enum Face {
     Cone,
     /// The outline of a view, swept toward a light.
     Silhouette,
-    /// The plane at this place among those given to [`View::from_planes`] or [`View::clipped`].
+    /// The plane at this place, from zero, among all those given to [`View::from_planes`] and
+    /// [`View::clipped`]. Each call numbers on from the last.
     Given(u8),
 }
 

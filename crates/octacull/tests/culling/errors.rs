@@ -212,8 +212,12 @@ fn a_bad_view_or_filter_is_an_error_that_says_which_part() -> Result<(), ViewErr
             "has no eye",
         ),
         (ortho.clone().with_draw_distance(1.0), "has no eye"),
-        (ortho.clone().with_front_to_back(), "has no eye"),
-        (ortho.shadow_casters(y, 0.0..INF), "has no eye"),
+        (ortho.clone().with_front_to_back(), "no forward direction"),
+        (ortho.shadow_casters(y, 0.0..INF), "no forward direction"),
+        (
+            planes.clone().measured_from(&camera)?.with_front_to_back(),
+            "call `with_eye` first",
+        ),
         (
             planes.clone().with_eye(origin, x)?.with_least_size(0.1),
             "has no screen",

@@ -47,6 +47,14 @@ fn each_reason_is_told_with_its_figures() {
             at_50,
             "outside plane 1 by 5",
         ),
+        (
+            (a().clipped([[0.0, 1.0, 0.0, 9.0], [0.0; 4]]))
+                .and_then(|room| room.shadow_casters([0.0, -1.0, 0.0], 0.0..90.0))
+                .and_then(|casters| casters.clipped([[-2.0, 0.0, 0.0, 50.0]]))
+                .unwrap(),
+            at_50,
+            "outside plane 2 by 5",
+        ),
         (lamp, at_50, "50 from a light whose range is 45"),
         (
             a().with_exact_test(),

@@ -1,8 +1,8 @@
 //! Shadow casters, judged by casting light.
 
 use fastrand::Rng;
-use glam::Vec3;
-use octacull::View;
+use glam::{DMat4, DVec3, DVec4, Vec3};
+use octacull::{Aabb, Depth, View};
 use octacull_reference::frame::{self, Object};
 use octacull_reference::oracle::{self, Verdict};
 use octacull_reference::{Bounds, Camera, DepthOrder, DepthRange, Lens, Plane, scenes};
@@ -152,4 +152,26 @@ fn a_slice_beyond_the_view_has_no_casters() {
         let casters = view.shadow_casters([0.3, -1.0, 0.2], 40.0..90.0).unwrap();
         assert_eq!(cull(&scene.boxes, &casters), []);
     }
+}
+
+/// The eye is at the origin, and an edge and the light lie in the plane x = 0. Every term of the
+/// outline's equation is then nearly zero on that edge, and so is the kernels' slack.
+#[test]
+fn a_point_right_on_an_edge_of_a_matrix_is_a_caster() {
+    let (random, mut points) = (&mut Rng::with_seed(1), 0);
+    let mut whole = || DVec3::from_array([(); 3].map(|()| f64::from(random.i8(-9..=9))));
+    for _ in 0..3000 {
+        let [edge, light] = [(); 2].map(|()| whole().with_x(0.0));
+        let [left, bottom] = [(); 2].map(|()| whole().cross(edge));
+        let [x, y, w] = [left - edge, bottom - edge, edge].map(|row| row.extend(0.0));
+        let matrix = DMat4::from_cols(x, y, DVec4::W / 2.0, w).transpose();
+        let casters = View::from_matrix_f64(matrix.to_cols_array(), Depth::ZeroToOne)
+            .and_then(|view| view.shadow_casters(light.as_vec3(), -INF..INF));
+        if let Ok(casters) = casters {
+            let point = Aabb::new(edge.as_vec3(), edge.as_vec3());
+            assert!(casters.touches(&point), "{edge} is not in {casters:?}");
+            points += 1;
+        }
+    }
+    assert!(points > 2000, "{points}");
 }

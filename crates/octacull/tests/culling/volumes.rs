@@ -62,15 +62,6 @@ fn any_set_of_planes() {
 }
 
 #[test]
-fn points_touch_unless_all_are_outside_one_plane() {
-    let view = View::from_planes([[1.0_f32, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]]).unwrap();
-    assert!(view.touches_points(&[[-1.0, 5.0, 0.0], [5.0, -1.0, 0.0]]));
-    assert!(view.touches_points(&[[-1.0, -1.0, 0.0], [0.0, 0.0, 9.0]]));
-    assert!(!view.touches_points(&[[1.0, -1e-3, 0.0], [-5.0, -1.0, 0.0], [9.0, -9.0, 9.0]]));
-    assert!(!view.touches_points(&[]));
-}
-
-#[test]
 fn the_exact_test_keeps_just_the_boxes_that_share_a_point_with_the_volume() {
     for_seeds(40, |random| {
         let camera = pick(random, &scenes::flat(0, 1).cameras);
