@@ -3,9 +3,11 @@
 #[cfg(not(target_family = "wasm"))]
 mod allocation;
 mod cases;
+mod churn;
 mod culler;
 mod errors;
 mod explain;
+mod extremes;
 mod filters;
 mod frame_cases;
 mod one_answer;

@@ -73,6 +73,7 @@ fn the_thread_count_changes_nothing() {
     let mut culler = Culler::new();
     let of_tree = outcomes(culler.cull_views(tree, views));
     let of_list = outcomes(culler.cull_views(list, &views[..2]));
+    assert!(outcomes(culler.par_cull_views(tree, views)) == of_tree);
     for threads in [1, 2, 7] {
         pool(threads).install(|| {
             // Everything; big views alone, which are split; too little to share; and nothing.
