@@ -40,7 +40,7 @@ impl Index for Octree {
 
     fn find(&self, region: Aabb) -> Vec<u32> {
         let mut ids = Vec::new();
-        let query = linear_octree::Query::aabb(region).expect("the region is sound");
+        let query = octacull::Query::aabb(region).expect("the region is sound");
         self.find(&query, &mut ids);
         ids
     }
