@@ -11,7 +11,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use crate::rivals::{Index, build_obvhs, check, for_obvhs, for_parry};
 use crate::{print_times, two_threads};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 pub(crate) fn race(scene: &Scene) {
     let boxes = workload::boxes(scene);

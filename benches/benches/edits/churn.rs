@@ -120,11 +120,11 @@ fn width(world: &World) -> f32 {
     xs.clone().fold(f32::MIN, f32::max) - xs.fold(f32::MAX, f32::min)
 }
 
-/// The crowd walks in straight lines. At the middle frame it is a hundredth as wide as the world.
+/// The crowd walks in straight lines. At the middle frame all of it stands on one point.
 fn walk_crowd(world: &mut World, frame: usize) {
     let spot = world.start[1].min();
     let time = (frame + 1) as f32 / FRAMES as f32;
-    let spread = 0.01 + 0.99 * (2.0 * time - 1.0).abs();
+    let spread = (2.0 * time - 1.0).abs();
     world.moves.clear();
     for id in (0..world.start.len()).step_by(20) {
         let from = world.start[id].min();

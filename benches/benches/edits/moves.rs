@@ -6,12 +6,13 @@ use obvhs::bvh2::Bvh2;
 use octacull::Octree;
 use octacull_benches::turns::{medians, time};
 use octacull_reference::scenes::Scene;
+use parry3d::partitioning::Bvh;
 
-use crate::rivals::{Index, Parry, check, for_obvhs, for_parry};
+use crate::rivals::{Index, check, for_obvhs, for_parry};
 use crate::world::World;
 use crate::{print_times, two_threads};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 9;
 
 /// The frames in which everything moves before the race, so that objects are crossing our pages'
 /// borders at their steady rate. The peers are built afterwards, and so race fresh.
@@ -140,24 +141,39 @@ fn ours(tree: &Octree, work: Work) -> Vec<Entry> {
 
 /// None of these ever changes its tree's shape, so they are the peers' cheapest, not their best.
 fn refitting_peers(world: &World) -> Vec<Entry> {
-    let (parry, obvhs) = (Parry::new(&world.boxes), <Bvh2 as Index>::new(&world.boxes));
+    let (parry, obvhs) = (
+        <Bvh as Index>::new(&world.boxes),
+        <Bvh2 as Index>::new(&world.boxes),
+    );
     vec![
         entry(
             "parry3d, only growing the ancestors",
             parry.clone(),
             |parry, world| {
                 for &(id, aabb) in &world.moves {
-                    parry.bvh.insert(for_parry(aabb), id);
+                    parry.insert(for_parry(aabb), id);
                 }
             },
         ),
+        entry("parry3d, refitting the ancestors", parry.clone(), {
+            let (mut before, mut now) = (Vec::new(), Vec::new());
+            move |parry, world| {
+                std::mem::swap(&mut before, &mut now);
+                now.clear();
+                for &(id, aabb) in &world.moves {
+                    parry.insert_or_update_partially(for_parry(aabb), id, 0.0);
+                    now.push(id);
+                }
+                parry.refit_partial(&before, &now);
+            }
+        }),
         entry("parry3d, refitting all", parry, |parry, world| {
             for &(id, aabb) in &world.moves {
                 parry
                     .bvh
                     .insert_or_update_partially(for_parry(aabb), id, 0.0);
             }
-            parry.bvh.refit(&mut parry.workspace);
+            parry.refit_without_opt();
         }),
         entry(
             "obvhs, refitting the ancestors",
@@ -183,12 +199,15 @@ fn refitting_peers(world: &World) -> Vec<Entry> {
 
 /// A teleport that is only refitted stretches its ancestors across the world, so that is no way.
 fn reinserting_peers(world: &World) -> Vec<Entry> {
-    let (parry, obvhs) = (Parry::new(&world.boxes), <Bvh2 as Index>::new(&world.boxes));
+    let (parry, obvhs) = (
+        <Bvh as Index>::new(&world.boxes),
+        <Bvh2 as Index>::new(&world.boxes),
+    );
     vec![
         entry("parry3d: remove, insert", parry, |parry, world| {
             for &(id, aabb) in &world.moves {
-                parry.bvh.remove(id);
-                parry.bvh.insert(for_parry(aabb), id);
+                parry.remove(id);
+                parry.insert(for_parry(aabb), id);
             }
         }),
         entry("obvhs: remove, insert", obvhs.clone(), |bvh, world| {

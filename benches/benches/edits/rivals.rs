@@ -46,28 +46,21 @@ impl Index for Octree {
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct Parry {
-    pub(crate) bvh: Bvh,
-    pub(crate) workspace: BvhWorkspace,
-}
-
 pub(crate) fn for_parry(aabb: Aabb) -> parry3d::bounding_volume::Aabb {
     parry3d::bounding_volume::Aabb::new(aabb.min().into(), aabb.max().into())
 }
 
-impl Index for Parry {
+impl Index for Bvh {
     fn new(boxes: &[Aabb]) -> Self {
         let leaves = boxes.iter().copied().map(for_parry).enumerate();
         let mut bvh = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
-        let mut workspace = BvhWorkspace::default();
         // This also puts the nodes in depth-first order.
-        bvh.refit(&mut workspace);
-        Self { bvh, workspace }
+        bvh.refit(&mut BvhWorkspace::default());
+        bvh
     }
 
     fn find(&self, region: Aabb) -> Vec<u32> {
-        self.bvh.intersect_aabb(&for_parry(region)).collect()
+        self.intersect_aabb(&for_parry(region)).collect()
     }
 }
 

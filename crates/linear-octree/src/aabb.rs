@@ -130,8 +130,9 @@ impl Aabb {
     }
 
     #[inline]
-    fn is_valid(&self) -> bool {
-        (0..3).all(|axis| self.min[axis] <= self.max[axis])
+    pub(crate) fn is_valid(&self) -> bool {
+        let Self { min, max } = self;
+        (min[0] <= max[0]) & (min[1] <= max[1]) & (min[2] <= max[2])
     }
 
     /// The least corner.

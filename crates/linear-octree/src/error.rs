@@ -46,19 +46,13 @@ pub enum Error {
     TooManyObjects,
 }
 
-#[inline]
-pub(crate) fn is_valid(aabb: &Aabb) -> bool {
-    let (min, max) = (aabb.min(), aabb.max());
-    (min[0] <= max[0]) & (min[1] <= max[1]) & (min[2] <= max[2])
-}
-
 /// Checks that a box may be stored.
 ///
 /// # Errors
 /// [`Error::NotANumber`] or [`Error::Inverted`], naming `id`.
 #[inline]
 pub fn check_box(id: u32, aabb: &Aabb) -> Result<(), Error> {
-    if is_valid(aabb) {
+    if aabb.is_valid() {
         Ok(())
     } else if aabb.min().into_iter().chain(aabb.max()).any(f32::is_nan) {
         Err(Error::NotANumber { id })

@@ -120,7 +120,6 @@ mod tests {
     use fearless_simd::{Level, dispatch};
 
     use super::*;
-    use crate::error::is_valid;
     use crate::padded::is_bounded;
 
     #[test]
@@ -150,7 +149,7 @@ mod tests {
             let classes = SizeClasses::fitted_to(&boxes[..1]);
 
             let expected = std::array::from_fn(|lane| {
-                match is_valid(&boxes[lane]) && is_bounded(&boxes[lane]) {
+                match boxes[lane].is_valid() && is_bounded(&boxes[lane]) {
                     true => Key::new(&boxes[lane], ids[lane], classes),
                     false => Key::MAX,
                 }

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{Sweep, patch};
 use crate::build::GRAIN;
-use crate::error::{check_box, check_count, is_valid};
+use crate::error::{check_box, check_count};
 use crate::padded::is_bounded;
 use crate::places::Place;
 use crate::prefetch::{prefetch_both_ends, prefetch_lines};
@@ -118,16 +118,21 @@ impl Octree {
     }
 
     fn stage(&mut self, moves: impl IntoIterator<Item = (u32, Aabb)>) -> Result<(), Error> {
-        let (moves, staged) = (moves.into_iter(), &mut self.scratch.staged);
+        let (mut moves, staged) = (moves.into_iter(), &mut self.scratch.staged);
         check_count(moves.size_hint().0)?;
         staged.clear();
-        for (id, aabb) in moves {
+        let room = staged.capacity();
+        let stage = |(id, aabb)| {
             check_box(id, &aabb)?;
             check_count(staged.len() + 1)?;
             let place = self.places.get_packed(id).ok_or(Error::AbsentId { id })?;
             staged.push((place, aabb));
-        }
-        Ok(())
+            Ok(())
+        };
+        moves.try_for_each(stage).inspect_err(|_| {
+            staged.clear();
+            staged.shrink_to(room);
+        })
     }
 
     fn apply_staged(&mut self, threads: Threads) {
@@ -162,7 +167,7 @@ impl Octree {
 
     fn move_all(&mut self, boxes: &[Aabb], threads: Threads) -> Result<(), Error> {
         let check = |first: usize, boxes: &[Aabb]| {
-            let faults = (first..).zip(boxes).filter(|(_, aabb)| !is_valid(aabb));
+            let faults = (first..).zip(boxes).filter(|(_, aabb)| !aabb.is_valid());
             (faults.filter_map(|(index, aabb)| Some((u32::try_from(index).ok()?, aabb))))
                 .filter(|&(id, _)| self.contains(id))
                 .try_for_each(|(id, aabb)| check_box(id, aabb))

@@ -28,7 +28,7 @@ use crate::tags::TagArena;
 use crate::tree::{Object, bytes};
 use dirty::Dirty;
 
-/// The work lists. Between calls they hold nothing but their memory.
+/// The work lists. Between calls only their memory matters.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     /// An update's boxes, held back until all have been checked.

@@ -2,6 +2,10 @@
 //!
 //! Both are one operation: a few neighbouring pages get the borders that a build would give their
 //! objects, and whoever is then in the wrong page is evicted.
+//!
+//! That would run away where most objects are strays, as after a change of size classes: each recut
+//! would empty or overfill the next pages. There, room is made and pages are filled with the fewest
+//! moves instead, and the strays are left to the sweep.
 
 use std::ops::Range;
 
@@ -16,6 +20,7 @@ use crate::home::Home;
 use crate::key::Key;
 use crate::node::{PageLink, Seat};
 use crate::page::{PAGE_FILL, PAGE_SLOTS, Page};
+use crate::places::Place;
 use crate::prefetch::prefetch_lines;
 use crate::sort::sort_into;
 use crate::threads::Threads;
@@ -32,13 +37,26 @@ const RECUT_FILL: Fill = Fill {
 /// Pages are merged once one fewer would hold this many each, so that a split is far from a merge.
 const MERGED: usize = 53;
 
+/// Pages are not recut if more than one in so many of their objects belong beyond them.
+const STRAY_SHARE: usize = 4;
+
+/// A recut was declined, and nothing has changed.
+struct TooManyStrays;
+
 impl Octree {
     /// Makes room in a full page: by passing some objects to a neighbour, or by making three of two.
     pub(super) fn split_around(&mut self, page: u32) {
         let seat = self.pages.state(page).seat.expect("it has objects");
         let slots = seat.slot()..seat.slot() + 1;
         let wider = self.nodes.widen(seat.node(), slots.clone());
-        self.recut(seat.node(), wider.unwrap_or(slots));
+        if wider.is_some_and(|wider| self.recut(seat.node(), wider).is_ok()) {
+            return;
+        }
+        let (own, keys) = (self.nodes.keys_of(seat), self.keys_in(page));
+        match keys.iter().position(|key| !own.contains(key)) {
+            Some(stray) => self.evict(page, 1 << stray),
+            None => _ = self.recut(seat.node(), slots),
+        }
     }
 
     /// Merges a page that has lost objects with its neighbours, if it must or if that saves a page.
@@ -56,13 +74,52 @@ impl Octree {
             slots = wider;
             let links = &self.nodes[node].links[slots.clone()];
             let objects: usize = links.iter().map(|&link| PageLink(link).count()).sum();
-            if state.len() < PAGE_FILL.least || objects <= (slots.len() - 1) * MERGED {
-                return self.recut(node, slots);
+            let is_short = state.len() < PAGE_FILL.least;
+            if is_short || objects <= (slots.len() - 1) * MERGED {
+                if self.recut(node, slots.clone()).is_err() && is_short {
+                    self.even_out(node, slots);
+                }
+                return;
             }
         }
     }
 
-    fn recut(&mut self, node: u32, slots: Range<usize>) {
+    /// Makes one page of two, or two of equal length, with no regard to keys.
+    fn even_out(&mut self, node: u32, slots: Range<usize>) {
+        let mut pages = self.children(node, 1, slots.clone());
+        let &[first, second] = pages.indexes() else {
+            unreachable!("a short page is merged with one neighbour")
+        };
+        let len = |tree: &Self, page: u32| tree.pages.state(page).len();
+        let total = len(self, first) + len(self, second);
+        let wanted = if total <= PAGE_SLOTS {
+            total
+        } else {
+            total / 2
+        };
+        for page in [first, second] {
+            self.pages.get_mut(page).state.home = Home::ANYWHERE;
+            self.scratch.dirty.mark(page);
+        }
+        let (from, to) = if len(self, first) < wanted {
+            (second, first)
+        } else {
+            (first, second)
+        };
+        while len(self, first) != wanted {
+            let slot = len(self, from) - 1;
+            let object = self.take(Place::Page { page: from, slot });
+            self.put(to, object);
+        }
+        if wanted == total {
+            self.pages.release(second);
+            self.scratch.thinned.push(first);
+            pages.pop();
+            self.splice(node, 1, slots, &pages);
+        }
+    }
+
+    fn recut(&mut self, node: u32, slots: Range<usize>) -> Result<(), TooManyStrays> {
         let old = self.children(node, 1, slots.clone());
         for &index in old.indexes() {
             let page = self.pages.read().get(index);
@@ -75,13 +132,17 @@ impl Octree {
         // Objects that have strayed in from beyond the window have no say in its borders.
         let mut keys = [[Key::MIN; PAGE_SLOTS]; WINDOW];
         let [mut rightful, mut sorted] = [[Key::MIN; PAGE_SLOTS * WINDOW]; 2];
-        let mut count = 0;
+        let (mut count, mut total) = (0, 0);
         for (keys, &index) in keys.iter_mut().zip(old.indexes()) {
             *keys = self.keys_in(index);
             for key in &keys[..self.pages.state(index).len()] {
                 rightful[count] = *key;
                 count += usize::from(range.contains(key));
+                total += 1;
             }
+        }
+        if (total - count) * STRAY_SHARE > total {
+            return Err(TooManyStrays);
         }
         let sorted = &mut sorted[..count];
         sort_into(&mut rightful[..count], sorted, Threads::One);
@@ -117,6 +178,7 @@ impl Octree {
             self.scratch.thinned.push(new.indexes()[0]);
         }
         self.splice(node, 1, slots, &new);
+        Ok(())
     }
 
     /// The key of each slot. Those of free slots mean nothing.

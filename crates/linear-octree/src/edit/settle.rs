@@ -151,6 +151,7 @@ impl Octree {
     /// Builds the tree anew, when so many objects have moved far that this is the cheaper way.
     fn start_over(&mut self, threads: Threads) {
         let mut objects = mem::take(&mut self.scratch.homeless);
+        objects.reserve_exact(self.len - objects.len());
         self.list_objects(self.len - objects.len(), &mut objects);
         self.scratch.dirty.drain_into(&mut self.scratch.thinned);
         self.scratch.thinned.clear();

@@ -23,6 +23,10 @@ impl Children {
         self.len += 1;
     }
 
+    pub(super) fn pop(&mut self) {
+        self.len -= 1;
+    }
+
     fn join(mut self, next: &Self) -> Self {
         for (&separator, &index) in next.separators().iter().zip(next.indexes()) {
             self.push(separator, index);

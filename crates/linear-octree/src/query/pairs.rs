@@ -170,6 +170,8 @@ impl Quota {
 #[cfg(feature = "rayon")]
 mod parallel {
     use std::mem;
+    use std::ops::Range;
+    use std::sync::{Mutex, PoisonError};
 
     use rayon::prelude::*;
 
@@ -181,10 +183,19 @@ mod parallel {
     /// The runs that the tasks are dealt into: many for each thread, as they are of uneven size.
     const PARTS: usize = 512;
 
-    #[derive(Clone, Default)]
+    #[derive(Default)]
     pub(super) struct Scratch {
         tasks: [Vec<Task>; 2],
-        parts: Vec<Vec<[u32; 2]>>,
+        /// One for each thread. One for each run would grow wherever a pile of objects had been.
+        buffers: Vec<Mutex<Vec<[u32; 2]>>>,
+        /// For each run, its buffer and its pairs there.
+        parts: Vec<(usize, Range<usize>)>,
+    }
+
+    impl Clone for Scratch {
+        fn clone(&self) -> Self {
+            Self::default()
+        }
     }
 
     impl Octree {
@@ -202,20 +213,33 @@ mod parallel {
                 return self.find_pairs(query, pairs);
             };
             let Pairs { found, scratch } = pairs;
-            let tasks = plan(&scope, &mut scratch.tasks);
+            let Scratch {
+                tasks,
+                buffers,
+                parts,
+            } = scratch;
+            let tasks = plan(&scope, tasks);
             let runs = tasks.par_chunks(tasks.len().div_ceil(PARTS).max(1));
-            scratch.parts.resize_with(PARTS, Vec::new);
-            let parts = &mut scratch.parts[..runs.len()];
+            buffers.resize_with(rayon::current_num_threads(), Mutex::default);
+            // A buffer is cleared before use, so a panic can have left nothing wrong in it.
+            let buffer = |at: usize| buffers[at].lock().unwrap_or_else(PoisonError::into_inner);
+            (0..buffers.len()).for_each(|at| buffer(at).clear());
 
             let quota = Quota::new(query);
-            runs.zip(&mut *parts).for_each(|(run, part)| {
-                part.clear();
-                quota.collect(&scope, run, part);
-            });
+            let search = |run| {
+                let thread = rayon::current_thread_index().unwrap_or(0);
+                let mut buffer = buffer(thread);
+                let start = buffer.len();
+                quota.collect(&scope, run, &mut buffer);
+                (thread, start..buffer.len())
+            };
+            runs.map(search).collect_into_vec(parts);
             found.clear();
             quota.check()?;
-            found.reserve(parts.iter().map(Vec::len).sum());
-            parts.iter().for_each(|part| found.extend_from_slice(part));
+            found.reserve(parts.iter().map(|(_, range)| range.len()).sum());
+            for (thread, range) in parts.drain(..) {
+                found.extend_from_slice(&buffer(thread)[range]);
+            }
             Ok(())
         }
     }

@@ -48,6 +48,15 @@ fn an_endless_update_is_refused() {
 }
 
 #[test]
+fn a_refused_update_keeps_no_memory() {
+    let mut tree = Octree::from_boxes(&[point([0.0; 3])]).unwrap();
+    let before = tree.heap_bytes();
+    let moves = (0..=10_000).map(|n| (n / 10_000, point([1.0; 3])));
+    assert_eq!(tree.update(moves), Err(Error::AbsentId { id: 1 }));
+    assert_eq!(tree.heap_bytes(), before);
+}
+
+#[test]
 fn a_distance_range_must_be_in_order() {
     let mut tree = Octree::from_boxes(&[point([0.0; 3])]).unwrap();
     for range in [-1.0..1.0, 2.0..1.0, f32::NAN..1.0, 0.0..f32::NAN] {

@@ -1,7 +1,9 @@
 //! However a tree came by its objects, it is about as good as one built from them at once.
 
+use std::mem;
+
 use fastrand::Rng;
-use linear_octree::layout::{Layout, Row};
+use linear_octree::layout::{Layout, Node, PageLink, Row, validate};
 use linear_octree::{Aabb, Octree};
 use octacull_reference::scenes;
 
@@ -9,19 +11,23 @@ use crate::support::{aabbs, assert_holds, nudged, shifted};
 
 const COUNT: usize = 20_000;
 
+/// The nodes whose children are pages.
+fn lowest_nodes(layout: Layout<'_>) -> impl Iterator<Item = &Node> {
+    let node = move |link: u32| &layout.nodes[link as usize];
+    let mut nodes = vec![node(layout.root)];
+    for _ in 1..layout.height {
+        let links = nodes
+            .iter()
+            .flat_map(|node| &node.links[..node.len as usize]);
+        nodes = links.map(|&link| node(link)).collect();
+    }
+    nodes.into_iter()
+}
+
 /// The sum of the sides of all pages' bounds. A plane cuts a page as often as its sides are long.
 fn page_sides(tree: &Octree) -> f32 {
-    let layout = Layout::of(tree);
-    let node = |link: &u32| &layout.nodes[*link as usize];
-    let mut links = vec![layout.root];
-    for _ in 1..layout.height {
-        let nodes = links.iter().map(node);
-        links = nodes
-            .flat_map(|node| node.links[..node.len as usize].to_vec())
-            .collect();
-    }
     let mut sum = 0.0;
-    for node in links.iter().map(node) {
+    for node in lowest_nodes(Layout::of(tree)) {
         for (min, max) in Row::MIN.into_iter().zip(Row::MAX) {
             let side = |slot: usize| node.bounds[max][slot] - node.bounds[min][slot];
             sum += (0..node.len as usize).map(side).sum::<f32>();
@@ -119,4 +125,58 @@ fn after_every_object_has_grown_a_hundredfold() {
         tree.update_all(&boxes).unwrap();
     }
     assert_as_good_as_new(&tree, &boxes);
+}
+
+/// Makes `calls` calls, and returns the most objects that any one of them sent to another page.
+fn worst_upheaval(mut tree: Octree, calls: u32, mut call: impl FnMut(&mut Octree, u32)) -> usize {
+    let mut page_of = vec![u32::MAX; tree.len() + calls as usize];
+    let mut count_changes = |tree: &Octree| {
+        let layout = Layout::of(tree);
+        let links = lowest_nodes(layout).flat_map(|node| &node.links[..node.len as usize]);
+        let mut changes = 0;
+        for link in links.map(|&link| PageLink(link)) {
+            for &id in &layout.pages.get(link.page()).ids[..link.count()] {
+                changes += usize::from(
+                    mem::replace(&mut page_of[id as usize], link.page()) != link.page(),
+                );
+            }
+        }
+        changes
+    };
+    count_changes(&tree);
+    let changes = (0..calls).map(|number| {
+        call(&mut tree, number);
+        count_changes(&tree)
+    });
+    let worst = changes.max().unwrap();
+    validate(&tree).unwrap();
+    worst
+}
+
+#[test]
+fn no_insert_pays_for_a_change_of_size_classes() {
+    let mut random = Rng::with_seed(1);
+    let mut cube = |side| nudged(Aabb::new([0.0; 3], [side; 3]), 1000.0, &mut random);
+    for small in [0.0, 0.1] {
+        let boxes: Vec<_> = (0..2000).map(|_| cube(small)).collect();
+        let insert = |tree: &mut Octree, number| tree.insert(2000 + number, cube(4.0)).unwrap();
+        let worst = worst_upheaval(Octree::from_boxes(&boxes).unwrap(), 6000, insert);
+        assert!(worst < 500, "{worst} objects");
+    }
+}
+
+#[test]
+fn no_frame_pays_for_a_crowd_that_has_mingled_on_one_spot() {
+    let mut random = Rng::with_seed(1);
+    let mut boxes = vec![Aabb::new([5.0; 3], [6.0; 3]); COUNT];
+    let tree = Octree::from_boxes(&boxes).unwrap();
+    let worst = worst_upheaval(tree, 600, |tree, _| {
+        let step = |_| {
+            let id = random.usize(..COUNT);
+            boxes[id] = nudged(boxes[id], 0.02, &mut random);
+            (id as u32, boxes[id])
+        };
+        tree.update((0..200).map(step)).unwrap();
+    });
+    assert!(worst < 2000, "{worst} objects");
 }
