@@ -169,9 +169,7 @@ fn refitting_peers(world: &World) -> Vec<Entry> {
         }),
         entry("parry3d, refitting all", parry, |parry, world| {
             for &(id, aabb) in &world.moves {
-                parry
-                    .bvh
-                    .insert_or_update_partially(for_parry(aabb), id, 0.0);
+                parry.insert_or_update_partially(for_parry(aabb), id, 0.0);
             }
             parry.refit_without_opt();
         }),
