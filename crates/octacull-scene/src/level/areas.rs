@@ -2,21 +2,28 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use bsp_format::Map;
+use bsp_format::{Bounds, Map};
+use glam::Vec3;
 
 use super::submodels::MOST_SUBMODELS;
 
-const DOOR_CLASSES: [&str; 2] = ["func_door", "func_door_rotating"];
+/// A trigger in a doorway touches both areas too, but must not hold them open.
+const DOOR_CLASSES: &[&str] = &["func_door", "func_door_rotating"];
+
+/// The game opens a way between areas for these as well.
+const LIFT_CLASSES: &[&str] = &["func_plat"];
 
 /// Which areas the shut doors cut off from which.
 #[derive(Clone)]
 pub(super) struct Areas {
     /// In ascending order of model.
     doors: Vec<Door>,
-    /// For each area, the lowest that open doors link it to.
-    linked: Vec<u32>,
-    /// The same with every door open.
+    /// For each area, the lowest that all doors would link it to.
     linkable: Vec<u32>,
+    /// The same for the ways that never shut: lifts, and doors among more than two areas.
+    always_linked: Vec<u32>,
+    /// The same for those and the open doors.
+    linked: Vec<u32>,
     stamp: Stamp,
 }
 
@@ -43,22 +50,34 @@ impl Areas {
     pub(super) fn new(map: &Map<'_>) -> Self {
         // With too many to follow, none is: any that was left out might be the way in.
         let submodels = Some(map.models().len() - 1).filter(|&count| count <= MOST_SUBMODELS);
-        let doors = (1..=submodels.unwrap_or(0) as u32).filter(|&model| is_door(map, model));
-        let doors = doors.filter_map(|model| {
-            Some(Door {
-                model,
-                areas: map.area_portal(model)?,
-                is_open: true,
-            })
-        });
+        let mut always_linked = Vec::from_iter(0..map.area_count() as u32);
+        let (mut doors, mut linkable) = (Vec::new(), always_linked.clone());
+        for model in 1..=submodels.unwrap_or(0) as u32 {
+            let is_door = is_one_of(map, model, DOOR_CLASSES);
+            if is_door && let Some(areas) = map.area_portal(model) {
+                join(&mut linkable, areas);
+                doors.push(Door {
+                    model,
+                    areas,
+                    is_open: true,
+                });
+            } else if is_door || is_one_of(map, model, LIFT_CLASSES) {
+                let mut areas = areas_touched(map, model);
+                if let Some(first) = areas.next() {
+                    areas.for_each(|other| join(&mut always_linked, [first, other]));
+                }
+            }
+        }
+        flatten(&mut linkable);
+        flatten(&mut always_linked);
         let mut areas = Self {
-            doors: doors.collect(),
-            linked: vec![0; map.area_count()],
-            linkable: Vec::new(),
+            doors,
+            linkable,
+            linked: always_linked.clone(),
+            always_linked,
             stamp: Stamp::new(),
         };
         areas.relink();
-        areas.linkable = areas.linked.clone();
         areas
     }
 
@@ -87,26 +106,42 @@ impl Areas {
         self.linkable[a] == self.linkable[b] && self.linked[a] != self.linked[b]
     }
 
-    /// Union-find in place. A parent is always lower than its child, so one pass flattens all.
     fn relink(&mut self) {
-        let parents = &mut self.linked;
-        for (area, parent) in (0..).zip(&mut *parents) {
-            *parent = area;
-        }
+        self.linked.copy_from_slice(&self.always_linked);
         for door in self.doors.iter().filter(|door| door.is_open) {
-            let [a, b] = door.areas.map(|area| root(parents, area));
-            parents[a.max(b) as usize] = a.min(b);
+            join(&mut self.linked, door.areas);
         }
-        for area in 0..parents.len() {
-            parents[area] = parents[parents[area] as usize];
-        }
+        flatten(&mut self.linked);
     }
 }
 
-/// A trigger in a doorway touches both areas too, but must not hold them open.
-fn is_door(map: &Map<'_>, model: u32) -> bool {
+fn is_one_of(map: &Map<'_>, model: u32, classes: &[&str]) -> bool {
     let entity = map.model_entity(model);
-    entity.is_some_and(|entity| DOOR_CLASSES.iter().any(|class| entity.is(class)))
+    entity.is_some_and(|entity| classes.iter().any(|class| entity.is(class)))
+}
+
+/// The area of each leaf within a unit of a submodel, where [`Map::area_portal`] looks too.
+fn areas_touched(map: &Map<'_>, model: u32) -> impl Iterator<Item = u32> {
+    let Bounds { min, max } = map.models()[model as usize].bounds;
+    let origin = Vec3::from(map.model_origin(model));
+    let leaves = map.leaves_touching(Bounds {
+        min: (origin - 1.0 + Vec3::from(min)).into(),
+        max: (origin + 1.0 + Vec3::from(max)).into(),
+    });
+    leaves.filter_map(|leaf| map.leaves()[leaf as usize].area.get())
+}
+
+/// Union-find in place.
+fn join(parents: &mut [u32], areas: [u32; 2]) {
+    let [a, b] = areas.map(|area| root(parents, area));
+    parents[a.max(b) as usize] = a.min(b);
+}
+
+/// Points each area at its root. A parent is always lower than its child, so one pass will do.
+fn flatten(parents: &mut [u32]) {
+    for area in 0..parents.len() {
+        parents[area] = parents[parents[area] as usize];
+    }
 }
 
 /// Halves the path as it climbs.

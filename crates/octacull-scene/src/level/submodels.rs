@@ -108,7 +108,7 @@ impl Level {
         Ok(())
     }
 
-    /// Each `func_door` or `func_door_rotating` that stands between two areas: its model, and those.
+    /// Each `func_door` or `func_door_rotating` that touches exactly two areas: its model, and those.
     pub fn doors(&self) -> impl ExactSizeIterator<Item = (u32, [u32; 2])> + Clone {
         let doors = self.areas.doors().iter();
         doors.map(|door| (door.model, door.areas))

@@ -166,10 +166,13 @@ impl Judge {
         let pvs = map.pvs_at(eye);
         map.vis().zip(pvs.cluster())?;
         let leaves_of = |pvs: Pvs<'_>| BTreeSet::from_iter(pvs.leaves());
-        let [linkable, linked] = [&BTreeSet::new(), &self.shut_doors].map(|shut| {
-            let open = level.doors().filter(|(model, _)| !shut.contains(model));
-            leaves_of(pvs.clone().through_portals(open.map(|(_, areas)| areas)))
-        });
+        let doors = level.doors();
+        let linkable = leaves_of(pvs.clone().through_portals(doors.clone().map(|it| it.1)));
+        let open = doors.filter(|(model, _)| !self.shut_doors.contains(model));
+        let open = open
+            .map(|(_, areas)| areas)
+            .chain(ways_that_never_shut(level));
+        let linked = leaves_of(pvs.clone().through_portals(open));
 
         let mut sight = Sight {
             leaves: vec![false; map.leaves().len()],
@@ -205,6 +208,25 @@ impl Sight<'_> {
         let mut leaves = self.map.leaves_touching(Bounds { min, max });
         leaves.any(|leaf| self.leaves[leaf as usize])
     }
+}
+
+/// Each pair of the areas that a lift touches, or a door that the level does not list.
+fn ways_that_never_shut(level: &Level) -> Vec<[u32; 2]> {
+    let (map, mut ways) = (level.map(), Vec::new());
+    for (number, model) in (0..).zip(map.models()) {
+        let is = |class| map.model_entity(number).is_some_and(|it| it.is(class));
+        let opens = is("func_door") || is("func_door_rotating") || is("func_plat");
+        if opens && level.doors().all(|(door, _)| door != number) {
+            let origin = Vec3::from(map.model_origin(number));
+            let min = (origin - 1.0 + Vec3::from(model.bounds.min)).into();
+            let max = (origin + 1.0 + Vec3::from(model.bounds.max)).into();
+            let leaves = map.leaves_touching(Bounds { min, max });
+            let areas =
+                Vec::from_iter(leaves.filter_map(|it| map.leaves()[it as usize].area.get()));
+            ways.extend(areas.windows(2).map(|pair| [pair[0], pair[1]]));
+        }
+    }
+    ways
 }
 
 /// Fronts are clockwise.

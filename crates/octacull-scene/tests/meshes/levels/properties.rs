@@ -58,7 +58,13 @@ fn random_map(random: &mut Rng) -> Vec<u8> {
     }
     map.vis_rows(&[(); ROOMS as usize].map(|()| random.u64(..) | random.u64(..)));
     for model in 1..=SUBMODELS {
-        map.submodel([[-5.0; 3], [5.0; 3]]);
+        // A wide one reaches into four rooms.
+        let reach = if random.u8(..8) == 0 {
+            1.5 * WIDTH
+        } else {
+            5.0
+        };
+        map.submodel([[-reach; 3], [reach; 3]]);
         for _ in 0..random.u8(..4) {
             add_face(&mut map, Vec3::ZERO, random);
         }

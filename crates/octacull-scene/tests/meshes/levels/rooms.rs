@@ -133,6 +133,21 @@ fn a_second_door_holds_the_way_open_and_a_trigger_does_not() {
 }
 
 #[test]
+fn a_lift_or_a_door_among_three_areas_always_holds_the_way_open() {
+    for (class, from) in [("func_plat", 190.0), ("func_door", 90.0)] {
+        let mut level = rooms(|map| {
+            map.leaves[2].area = 2;
+            map.submodel([[from; 3], [210.0; 3]]);
+            map.entity(&[("classname", class), ("model", "*2")]);
+        });
+        assert!(level.doors().eq([(1, [0, 1])]));
+        level.set_door_open(1, false).unwrap();
+        level.set_door_open(2, false).unwrap();
+        assert_eq!(faces(&level, Eye::at(ROOMS[1])), ALL, "{class}");
+    }
+}
+
+#[test]
 fn areas_that_no_door_links_are_left_to_the_pvs() {
     let mut level = rooms(|map| map.leaves[2].area = 2);
     level.set_door_open(1, false).unwrap();
