@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod affine;
 mod graph;
 #[cfg(feature = "bsp")]
 mod level;

@@ -1,11 +1,9 @@
 //! A node's own transform, and the checks that keep it affine and finite.
 
-use glam::{Mat4, Vec3, Vec3A, Vec4};
+use glam::{Mat4, Vec3, Vec3A};
 
 use super::{GraphError, NodeId};
-
-/// How far a last row may stray from (0, 0, 0, 1), as that of an inverted matrix does.
-const LAST_ROW_TOLERANCE: f32 = 1e-4;
+use crate::affine::has_affine_row;
 
 /// The columns of a finite, affine matrix, without its last row.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +24,7 @@ impl Local {
         if !matrix.is_finite() {
             return Err(GraphError::TransformNotFinite { node });
         }
-        if !matrix.row(3).abs_diff_eq(Vec4::W, LAST_ROW_TOLERANCE) {
+        if !has_affine_row(&matrix) {
             return Err(GraphError::TransformNotAffine { node });
         }
         let [x, y, z, w] = [0, 1, 2, 3].map(|column| matrix.col(column).truncate());

@@ -6,7 +6,7 @@ use glam::{DVec3, Mat4, Vec3};
 use octacull::Aabb;
 
 use super::{Level, LevelError};
-use crate::mesh::placed::affine;
+use crate::affine::affine;
 use crate::{MeshError, StaticMesh};
 
 /// The most submodels that are looked up in the map's tree, which can cost each a walk of all of

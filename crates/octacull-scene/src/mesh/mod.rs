@@ -16,7 +16,7 @@ mod error;
 pub(crate) mod geometry;
 mod index_lists;
 mod occlusion;
-pub(crate) mod placed;
+mod placed;
 mod split;
 pub(crate) mod static_mesh;
 

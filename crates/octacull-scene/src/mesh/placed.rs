@@ -6,6 +6,7 @@ use glam::{DMat4, DVec4, Mat4, Vec3};
 use octacull::{Aabb, View};
 
 use super::{MeshError, StaticMesh};
+use crate::affine::affine;
 
 /// Above what f64 loses in taking a plane through a matrix, as a share of the terms summed.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
@@ -25,7 +26,8 @@ impl StaticMesh {
     /// This builds nothing, so a mesh can move every frame, or stand in many places at once.
     ///
     /// # Errors
-    /// The transform is not finite, or its last row is not 0, 0, 0, 1.
+    /// The transform is not finite, or its last row is off (0, 0, 0, 1) by more than 10<sup>-4</sup>.
+    /// One that is nearer, as an inverse's is, counts as exact.
     pub fn placed(&self, transform: [f32; 16]) -> Result<PlacedMesh<'_>, MeshError> {
         let transform = affine(transform).ok_or(MeshError::BadTransform)?;
         Ok(PlacedMesh {
@@ -88,10 +90,4 @@ fn carry(plane: DVec4, matrix: &DMat4, reach: DVec4) -> DVec4 {
     let plane = plane / plane.abs().max_element().max(f64::MIN_POSITIVE);
     let slack = ROUNDING * (matrix.abs() * plane.abs()).dot(reach);
     *matrix * plane + DVec4::W * slack
-}
-
-/// The matrix, if it is finite and has no perspective.
-pub(crate) fn affine(transform: [f32; 16]) -> Option<Mat4> {
-    let matrix = Mat4::from_cols_array(&transform);
-    (matrix.is_finite() && matrix.row(3) == glam::Vec4::W).then_some(matrix)
 }

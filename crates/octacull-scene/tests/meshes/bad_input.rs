@@ -62,6 +62,16 @@ fn a_transform_must_be_finite_and_affine() {
 }
 
 #[test]
+fn a_last_row_may_be_a_little_off_as_that_of_an_inverse_is() {
+    let (mesh, mut culler) = (mesh_of(&[terrain(2)]), MeshCuller::new());
+    let mut transform = Mat4::IDENTITY.to_cols_array();
+    (transform[12], transform[15]) = (1e6, 0.99995);
+    let bounds = mesh.bounds().unwrap().transformed(transform);
+    let found = culler.find_in_box(mesh.placed(transform).unwrap(), bounds);
+    assert_eq!(found.unwrap().triangle_count(), mesh.indices().len() / 3);
+}
+
+#[test]
 fn a_box_must_be_one_but_may_lie_at_infinity() {
     let (mesh, mut culler) = (mesh_of(&[terrain(2)]), MeshCuller::new());
     for min in [f32::NAN, 10.0] {

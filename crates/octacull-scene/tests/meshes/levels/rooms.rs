@@ -198,6 +198,14 @@ fn a_submodel_may_be_thrown_to_the_end_of_f32_and_come_back() {
 }
 
 #[test]
+fn a_last_row_that_is_a_little_off_is_made_exact() {
+    let (mut level, mut transform) = (rooms(|_| ()), along_x(50.0));
+    transform[15] = 1_f32.next_up();
+    level.set_transform(1, transform).unwrap();
+    assert_eq!(level.transform(1), Some(along_x(50.0)));
+}
+
+#[test]
 fn a_bad_change_is_refused_and_changes_nothing() {
     let mut level = rooms(|_| ());
     for model in [0, 2, u32::MAX] {
