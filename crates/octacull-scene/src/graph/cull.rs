@@ -3,7 +3,7 @@
 use std::fmt;
 
 use linear_octree::Aabb;
-use octacull::{Culler, View};
+use octacull::{Culler, SimdError, SimdLevel, View};
 
 use super::index_set::IndexSet;
 use super::{ObjectId, Snapshot};
@@ -26,6 +26,17 @@ impl GraphCuller {
         Self::default()
     }
 
+    /// A culler on the given SIMD level. All find the same objects.
+    ///
+    /// # Errors
+    /// The level is not among [`SimdLevel::supported`].
+    pub fn with_simd_level(level: SimdLevel) -> Result<Self, SimdError> {
+        Ok(Self {
+            culler: Culler::with_simd_level(level)?,
+            found: Vec::new(),
+        })
+    }
+
     /// The objects that may be seen in `view`, and are not flagged as hidden.
     pub fn cull<'a>(&'a mut self, scene: Snapshot<'a>, view: &View) -> FoundObjects<'a> {
         self.find(scene, view).without(&scene.objects.hidden)
@@ -45,16 +56,6 @@ impl GraphCuller {
     pub fn find<'a>(&'a mut self, scene: Snapshot<'a>, view: &View) -> FoundObjects<'a> {
         let indexes = self.culler.cull(scene.octree(), view);
         FoundObjects::new(scene, indexes, &mut self.found)
-    }
-}
-
-/// For a culler that is held to one SIMD level.
-impl From<Culler> for GraphCuller {
-    fn from(culler: Culler) -> Self {
-        Self {
-            culler,
-            found: Vec::new(),
-        }
     }
 }
 

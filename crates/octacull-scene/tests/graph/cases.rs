@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, SQRT_2};
 
 use glam::{Mat4, Quat, Vec3, Vec4};
-use octacull::{Aabb, Camera, View};
+use octacull::{Aabb, Camera, SimdLevel, View};
 use octacull_scene::{GraphCuller, GraphError, Object, SceneGraph};
 
 use crate::support::{IDENTITY, at, cube, point, seen, spawn};
@@ -107,6 +107,24 @@ fn a_box_that_becomes_infinite_is_seen() {
     assert_eq!(seen(&mut graph), [object]);
     graph.set_bounds(object, cube(1.0)).unwrap();
     assert_eq!(seen(&mut graph), []);
+}
+
+#[test]
+fn every_simd_level_finds_the_same_objects() {
+    let (mut graph, mut random) = (SceneGraph::new(), fastrand::Rng::with_seed(1));
+    for _ in 0..1000 {
+        let place = at(point(&mut random, 100.0).to_array());
+        spawn(&mut graph, None, place, Object::new(cube(1.0)));
+    }
+    let expected = seen(&mut graph);
+    assert!((1..1000).contains(&expected.len()));
+    let view = View::from_camera(&Camera::perspective(FRAC_PI_2, 1.0, 1.0, 100.0)).unwrap();
+    for level in SimdLevel::supported() {
+        let mut culler = GraphCuller::with_simd_level(level).unwrap();
+        let mut found = Vec::from_iter(culler.cull(graph.update(), &view).iter());
+        found.sort_unstable();
+        assert_eq!(found, expected);
+    }
 }
 
 #[test]
