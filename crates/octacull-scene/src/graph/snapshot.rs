@@ -40,6 +40,8 @@ impl<'a> Snapshot<'a> {
 
     /// The objects that the last update placed, each once: new ones, those with new bounds or a new
     /// node, and those on a node that moved or below one. Only their matrices need uploading.
+    ///
+    /// The next update forgets them, so read this after every update, however many a frame has.
     pub fn moved(self) -> impl Iterator<Item = ObjectId> + 'a {
         let placed = self.0.placed.iter();
         placed.filter_map(|&(index, _)| self.0.object_at(index))

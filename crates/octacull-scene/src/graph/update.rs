@@ -13,6 +13,7 @@ use super::{GraphError, SceneGraph, Snapshot};
 impl SceneGraph {
     /// Brings world transforms and bounds up to date. It visits only the nodes and objects that
     /// have changed, and those nodes' descendants, so it may be called as often as is convenient.
+    /// Each call starts [`Snapshot::moved`] afresh.
     pub fn update(&mut self) -> Snapshot<'_> {
         self.update_with(|tree, moves| tree.update(moves.iter().copied()))
     }

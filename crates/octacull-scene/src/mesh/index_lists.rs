@@ -51,7 +51,7 @@ impl IndexLists {
         }
     }
 
-    /// All lists end to end, to upload at once.
+    /// All lists end to end, in the order of [`iter`](Self::iter), to upload at once.
     #[must_use]
     pub fn indices(&self) -> &[u32] {
         &self.indices
