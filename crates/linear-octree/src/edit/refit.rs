@@ -17,7 +17,7 @@ use crate::survey::Survey;
 use crate::threads::Threads;
 
 /// The pages that are worth a task of their own.
-const GRAIN: usize = 1024;
+const GRAIN: usize = 2048;
 
 /// The pages to prefetch ahead.
 const AHEAD: usize = 2;
