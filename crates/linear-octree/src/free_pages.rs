@@ -40,9 +40,13 @@ impl FreePages {
             at = self.words.iter().rposition(|&word| word != 0)?;
         }
         let page = pages_of(at, self.words[at]).min_by_key(|page| page.abs_diff(near))?;
-        self.words[at] ^= 1 << (page % NEAR);
-        self.len -= 1;
+        self.remove(page);
         Some(page)
+    }
+
+    pub(crate) fn remove(&mut self, page: u32) {
+        self.words[(page / NEAR) as usize] &= !(1 << (page % NEAR));
+        self.len -= 1;
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {

@@ -1,5 +1,7 @@
 //! The leaves, and the arena that holds them.
 
+use std::mem;
+
 use crate::Aabb;
 use crate::cut::Fill;
 use crate::free_pages::FreePages;
@@ -199,6 +201,22 @@ impl PageArena {
     pub(crate) fn release(&mut self, index: u32) {
         *self.get_mut(index).state = PageState::FREE;
         self.free.insert(index);
+    }
+
+    /// Swaps a page in use with another, which may be free. Both then need a refit.
+    pub(crate) fn swap(&mut self, page: u32, other: u32) {
+        if self.state(other).seat.is_none() {
+            self.free.remove(other);
+            self.free.insert(page);
+        }
+        let from = self.get_mut(page);
+        let mut held = (*from.ids, *from.boxes, *from.state);
+        for index in [other, page] {
+            let to = self.get_mut(index);
+            mem::swap(to.ids, &mut held.0);
+            mem::swap(to.boxes, &mut held.1);
+            mem::swap(to.state, &mut held.2);
+        }
     }
 
     /// Counts the first `len` pages as handed out, whatever they hold. None may be free.

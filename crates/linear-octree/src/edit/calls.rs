@@ -160,7 +160,8 @@ impl Octree {
         if any_became_bounded {
             self.evict_bounded();
         }
-        self.sweep(staged.len() as u64 * Sweep::MOVE);
+        let jumps = self.scratch.homeless.len() as u64;
+        self.sweep(staged.len() as u64 * Sweep::MOVE + jumps * Sweep::JUMP);
         self.scratch.staged = staged;
         self.settle(&[], threads);
     }

@@ -110,7 +110,7 @@ impl Octree {
     }
 
     #[inline]
-    fn set_len(&mut self, page: u32, len: usize) {
+    pub(super) fn set_len(&mut self, page: u32, len: usize) {
         let state = self.pages.get_mut(page).state;
         (state.len, state.is_retagged) = (len as u8, true);
         if let Some(seat) = state.seat {
