@@ -3,6 +3,8 @@
 //! - [`oracle`] tests every box against every plane, and has the last word.
 //! - [`naive`] is a pointer octree in Irrlicht's manner.
 //! - [`ogre`] is a loose octree in Ogre's, with edits and spatial queries.
+//! - [`ogre_scene`] is Ogre's scene graph and render queue, and [`irrlicht`] Irrlicht's triangle octree.
+//! - [`frame`] judges filters, lights and shadows, [`spatial`] the queries, and [`raycast`] occlusion.
 //!
 //! The judges take plain arrays, compute in `f64` and share no code with the engine, so a mistake
 //! in it is not repeated here.

@@ -7,8 +7,14 @@ mod level;
 mod mesh;
 mod queue;
 
-pub use graph::*;
+pub use graph::{
+    FoundObjects, GraphCuller, GraphError, NodeId, Object, ObjectHit, ObjectId, OccluderShape,
+    SceneGraph, Snapshot,
+};
 #[cfg(feature = "bsp")]
-pub use level::*;
-pub use mesh::*;
-pub use queue::*;
+pub use level::{Eye, Level, LevelBuffer, LevelCuller, LevelDraws, LevelError, Stage, Tally};
+pub use mesh::{
+    BufferDraws, DrawIndexed, Draws, IndexLists, MeshCuller, MeshError, Opacity, PlacedMesh,
+    StaticMesh,
+};
+pub use queue::{Batch, Blend, DrawState, RenderQueue, Viewpoint};

@@ -17,7 +17,7 @@ pub use culler::Culler;
 pub use explain::Verdict;
 pub use linear_octree::{Aabb, Error as IndexError, Iter, Octree};
 pub use linear_octree::{Hit, PairQuery, Pairs, Query, QueryError, Ray};
-pub use occlusion::*;
+pub use occlusion::{Occluder, OcclusionBuffer, OcclusionError};
 pub use simd_level::{SimdError, SimdLevel};
 pub use view::{Camera, Depth, Face, View, ViewError};
 pub use visible::{Stats, Visible};

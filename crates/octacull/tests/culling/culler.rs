@@ -111,3 +111,20 @@ fn a_processor_with_avx2_gets_at_least_that() {
         is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
     );
 }
+
+#[test]
+fn a_cull_sees_each_edit_at_once() {
+    let (ahead, behind) = (
+        Aabb::from_sphere([0.0, 0.0, -10.0], 1.0),
+        Aabb::from_sphere([0.0, 0.0, 5.0], 1.0),
+    );
+    let view = View::from_planes([[0.0, 0.0, -1.0, 0.0]]).unwrap();
+    let (mut tree, mut culler) = (Octree::from_boxes(&[ahead]).unwrap(), Culler::new());
+    assert_eq!(culler.cull(&tree, &view)[..], [0]);
+
+    tree.insert(7, ahead).unwrap();
+    tree.update([(0, behind)]).unwrap();
+    assert_eq!(culler.cull(&tree, &view)[..], [7]);
+    assert_eq!(tree.remove(7), Some(ahead));
+    assert!(culler.cull(&tree, &view).is_empty());
+}
