@@ -50,12 +50,14 @@ impl Texture {
     #[must_use]
     pub fn is_opaque(&self) -> bool {
         const SOLID: u32 = 0x1;
-        let translucent = if self.format == Format::Rbsp {
-            0x8000_0000
+        /// Without this, Raven's games see through a solid.
+        const RAVEN_OPAQUE: u32 = 0x8000;
+        let (needed, translucent) = if self.format == Format::Rbsp {
+            (SOLID | RAVEN_OPAQUE, 0x8000_0000)
         } else {
-            0x2000_0000
+            (SOLID, 0x2000_0000)
         };
-        self.content_flags & (SOLID | translucent) == SOLID && !self.is_sky() && !self.is_nodraw()
+        self.content_flags & (needed | translucent) == needed && !self.is_sky() && !self.is_nodraw()
     }
 
     /// Whether its faces are in the file for collision only.
