@@ -46,7 +46,7 @@ impl Scene {
                 let name = maps.single()?;
                 // Nothing else needs the scripts, which are many.
                 let needs_scripts = occludes || back_faces == BackFaces::Drop;
-                Self::from_map(maps, name, needs_scripts).with_context(|| name.to_owned())
+                Self::from_map(maps, name, needs_scripts, occludes).with_context(|| name.to_owned())
             }
         }
     }
@@ -64,7 +64,7 @@ impl Scene {
         })
     }
 
-    fn from_map(maps: &Maps<'_>, name: &str, needs_scripts: bool) -> Result<Self> {
+    fn from_map(maps: &Maps<'_>, name: &str, needs_scripts: bool, occludes: bool) -> Result<Self> {
         let bytes = maps.read(name)?;
         let map = Map::parse(&bytes)?;
         let (shaders, bad_scripts) = match needs_scripts {
@@ -73,10 +73,16 @@ impl Scene {
         };
         let level = Level::new(map, MeshOptions::new(), &shaders)?;
         let unread = maps.skipped().iter().chain(&bad_scripts);
+        let mut warnings = Vec::from_iter(unread.map(ToString::to_string));
+        if occludes && shaders.iter().len() == 0 {
+            let warning = "there are no shader scripts, so --occlusion may take gratings and panes \
+                           for walls: give the game's folder";
+            warnings.push(warning.to_owned());
+        }
         Ok(Self {
             name: name.to_owned(),
             content: Content::Level(level.into()),
-            warnings: unread.map(ToString::to_string).collect(),
+            warnings,
         })
     }
 }

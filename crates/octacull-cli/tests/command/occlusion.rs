@@ -123,22 +123,27 @@ fn a_maps_floor_hides_the_cellar_unless_its_script_blends_it() {
     map.square([-99.0, -99.0, 0.0], 198.0);
     map.square([0.0, 0.0, -20.0], 8.0);
     let glass = b"textures/test/wall {\n{\nmap a.tga\nblendFunc blend\n}\n}";
-    let folder = Folder::new().with("a.bsp", map.build()).with(
-        "a.pk3",
-        pk3(&[("maps/a.bsp", &map.build()), ("scripts/a.shader", glass)]),
-    );
+    let game = |script: &[u8]| pk3(&[("maps/a.bsp", &map.build()), ("scripts/a.shader", script)]);
+    let folder = Folder::new()
+        .with("a.bsp", map.build())
+        .with("stone.pk3", game(b"other {\n}"))
+        .with("glass.pk3", game(glass));
     let options = "--eye 0,0,40 --forward 0,0,-1 --up 0,1,0 --occlusion 160x90";
     let cull = |arguments: &str| folder.run(&format!("cull {arguments} {options}"));
-    let run = cull("a.bsp --json");
+    let run = cull("stone.pk3 --json");
     assert_eq!(run.visible(), [0]);
     assert_eq!(
         run.json()["removed"]["occlusion"],
         json!({"faces": 1, "triangles": 2})
     );
     assert!(
-        cull("a.bsp")
+        cull("stone.pk3")
             .text()
             .contains("1 faces       2 triangles  behind opaque faces")
     );
-    assert_eq!(cull("a.pk3 --json").visible(), [0, 1]);
+    assert_eq!(cull("glass.pk3 --json").visible(), [0, 1]);
+
+    let bare = cull("a.bsp");
+    assert_eq!(bare.status, 0);
+    assert!(bare.stderr.contains("no shader scripts"), "{bare:?}");
 }
