@@ -34,6 +34,9 @@ impl MeshCuller {
         mut opacity: impl FnMut(u32) -> Opacity,
     ) -> Draws<'a> {
         let placed = mesh.into();
+        if !buffer.serves(view) {
+            return self.cull(placed, view);
+        }
         let (mesh, volume) = (placed.mesh, placed.local(view));
         let mut occluder = |cluster: u32| {
             let (positions, triangles) = mesh.cluster_triangles(cluster);

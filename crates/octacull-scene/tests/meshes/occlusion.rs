@@ -113,3 +113,21 @@ fn a_wall_hides_the_land_and_the_objects_behind_it_from_its_opaque_side() {
         assert_eq!(buffer.hides(&object), hides);
     }
 }
+
+#[test]
+fn a_buffer_of_another_view_hides_nothing_of_a_placed_mesh() {
+    let mesh = mesh_of(&soup(&[Bounds::cube([0.0, 0.0, -50.0], 1.0)], 1, 1));
+    let placed = (mesh.placed(Mat4::from_translation(Vec3::X).to_cols_array())).unwrap();
+    let [here, there] = [0.0, -20.0].map(|z| {
+        let camera = octacull::Camera::perspective(1.0, 1.0, 1.0, 100.0);
+        View::from_camera(&camera.looking_to(Vec3::Z * z, -Vec3::Z, Vec3::Y)).unwrap()
+    });
+    let (mut culler, mut buffer) = (MeshCuller::new(), begun(&here));
+    let wall = Aabb::new([-50.0, -50.0, -11.0], [50.0, 50.0, -10.0]);
+    buffer.draw(&octacull::Occluder::solid(wall));
+    let is_drawn = [&here, &there].map(|view| {
+        let draws = culler.cull_occluding(placed, view, &mut buffer, |_| Opacity::Clear);
+        draws.triangle_count() > 0
+    });
+    assert_eq!(is_drawn, [false, true]);
+}

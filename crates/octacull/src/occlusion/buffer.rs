@@ -4,6 +4,7 @@ use std::fmt;
 
 use fearless_simd::dispatch;
 
+use super::aim::Aim;
 use super::canvas::Canvas;
 use super::clip::Entrance;
 use super::footprint::Projector;
@@ -38,16 +39,17 @@ pub struct OcclusionBuffer {
     backend: Backend,
     size: [u32; 2],
     pub(super) canvas: Canvas,
-    pub(super) frame: Option<Frame>,
+    frame: Option<Frame>,
     lists: Lists,
 }
 
 /// What a frame takes from its view.
 #[derive(Clone, Debug)]
-pub(super) struct Frame {
+struct Frame {
+    aim: Aim,
     projection: Projection,
     entrance: Entrance,
-    pub(super) projector: Projector,
+    projector: Projector,
     /// False in a frame that was begun within a model, which has no old space to go back to.
     is_in_model: bool,
 }
@@ -106,12 +108,27 @@ impl OcclusionBuffer {
         self.frame = None;
         let projection = Projection::new(view, self.size)?;
         self.frame = Some(Frame {
+            aim: Aim::of(view).ok_or(OcclusionError::NoProjection)?,
             projection,
             entrance: Entrance::new(view, &projection).ok_or(OcclusionError::NoProjection)?,
             projector: Projector::new(&projection),
             is_in_model: false,
         });
         Ok(())
+    }
+
+    /// For `octacull-scene`, which must ask before it goes [`within`](Self::within) a model. Not public
+    /// API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn serves(&self, view: &View) -> bool {
+        self.projector_for(view).is_some()
+    }
+
+    /// None unless the frame was begun with this view's camera. Within a model there is no telling.
+    pub(super) fn projector_for(&self, view: &View) -> Option<Projector> {
+        let frame = self.frame.as_ref()?;
+        (frame.is_in_model || frame.aim.is_shared_by(view)).then_some(frame.projector)
     }
 
     /// Draws an occluder. It is fastest to draw the nearest first, and only those that are not
@@ -145,10 +162,9 @@ impl OcclusionBuffer {
     /// buffer hides. It agrees with both culls that take a buffer.
     #[must_use]
     pub fn explain(&self, tree: &Octree, view: &View, id: u32) -> Verdict {
+        let is_hidden = || self.serves(view) && tree.get(id).is_some_and(|aabb| self.hides(&aabb));
         match view.explain(tree, id) {
-            Verdict::Visible if tree.get(id).is_some_and(|aabb| self.hides(&aabb)) => {
-                Verdict::Occluded
-            }
+            Verdict::Visible if is_hidden() => Verdict::Occluded,
             verdict => verdict,
         }
     }
@@ -167,7 +183,7 @@ impl OcclusionBuffer {
 
     /// Runs `work` with the buffer taking its boxes and occluders in a model's space, which an affine,
     /// column-major matrix places in the present one. So a tree that was built in that space can be
-    /// culled as it is, against a view in that space.
+    /// culled as it is, against a view in that space. That view is taken on trust to be the buffer's.
     pub fn within<R>(&mut self, transform: [f32; 16], work: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.frame.as_mut().map(|frame| {
             let outer = (frame.projection, frame.projector, frame.is_in_model);

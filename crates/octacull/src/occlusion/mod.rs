@@ -11,6 +11,7 @@
 //! rows run downward. Vectors have one width on every level, and nothing is fused or approximated, so
 //! all levels give the same bits.
 
+mod aim;
 mod block;
 mod buffer;
 mod canvas;

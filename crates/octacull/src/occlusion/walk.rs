@@ -8,18 +8,19 @@ impl Culler {
     /// What [`Culler::cull`] keeps, less what the buffer [hides](OcclusionBuffer::hides).
     ///
     /// `view` is the one that the buffer was begun with, or a part of it: it may have other filters,
-    /// or more planes. The buffer is only read, so threads can share it.
+    /// or [more planes](View::clipped). From any other, such as its shadow casters' or the next
+    /// frame's, the buffer hides nothing. It is only read, so threads can share it.
     pub fn cull_occluded(
         &mut self,
         tree: &Octree,
         view: &View,
         buffer: &OcclusionBuffer,
     ) -> &Visible {
-        let Some(frame) = &buffer.frame else {
+        let Some(projector) = buffer.projector_for(view) else {
             return self.cull(tree, view);
         };
         let (backend, queue, visible) = self.begin();
-        let opener = Opener::new(backend, tree, view, frame.projector);
+        let opener = Opener::new(backend, tree, view, projector);
         depth_first(&opener, buffer, queue, visible);
         finish(&opener, buffer, visible)
     }
@@ -28,7 +29,8 @@ impl Culler {
     /// `occluder` of each that is not yet hidden; so what is behind a wall is seldom drawn.
     ///
     /// The result is what [`Culler::cull_occluded`] would then give, in another order. If each occluder
-    /// lies within its object's box, the buffer ends as if those of all objects in `view` were drawn.
+    /// lies within its object's box, and has no [`least_pixels`](Occluder::least_pixels), the buffer
+    /// ends as if those of all objects in `view` were drawn.
     pub fn cull_occluding<'a>(
         &mut self,
         tree: &Octree,
@@ -36,11 +38,11 @@ impl Culler {
         buffer: &mut OcclusionBuffer,
         mut occluder: impl FnMut(u32) -> Option<Occluder<'a>>,
     ) -> &Visible {
-        let Some(frame) = &buffer.frame else {
+        let Some(projector) = buffer.projector_for(view) else {
             return self.cull(tree, view);
         };
         let (backend, queue, visible) = self.begin();
-        let opener = Opener::new(backend, tree, view, frame.projector).leaving_large_objects();
+        let opener = Opener::new(backend, tree, view, projector).leaving_large_objects();
         nearest_first(&opener, buffer, queue, visible, &mut occluder);
         finish(&opener, buffer, visible)
     }

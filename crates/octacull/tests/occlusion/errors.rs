@@ -1,8 +1,8 @@
 //! What is refused, and in what words.
 
 use glam::Mat4;
-use octacull::{Depth, Occluder, OcclusionBuffer, OcclusionError, View};
-use octacull_reference::Camera;
+use octacull::{Culler, Depth, Occluder, OcclusionBuffer, OcclusionError, Octree, Verdict, View};
+use octacull_reference::{Camera, Lens};
 
 use crate::support::{CAMERA_A, cube, drawn, view_of};
 
@@ -65,5 +65,33 @@ fn a_view_that_is_refused_leaves_nothing_hidden() {
         assert_eq!(buffer.begin(&view.unwrap()), Err(error));
         buffer.draw(&wall);
         assert!(!buffer.hides(&behind) && buffer.depths().all(f32::is_infinite));
+    }
+}
+
+#[test]
+fn a_buffer_hides_nothing_from_another_camera_or_a_light() {
+    let tree = Octree::from_boxes(&[cube([0.0, 0.0, -50.0], 1.0)]).unwrap();
+    let (width, height) = (8.0, 8.0);
+    for lens in [CAMERA_A.lens, Lens::Orthographic { width, height }] {
+        let camera = Camera { lens, ..CAMERA_A };
+        let (own, eye) = (view_of(&camera), [0.0, 0.0, -20.0]);
+        let mut buffer = drawn(
+            &own,
+            [64, 64],
+            [Occluder::solid(cube([0.0, 0.0, -9.0], 5.0))],
+        );
+        let part = own.clone().with_layers(1).clipped([[1.0, 0.0, 0.0, 3.0]]);
+        let casters = own.shadow_casters([0.0, -1.0, 0.0], 1.0..90.0);
+        for (view, kept, verdict) in [
+            (part.unwrap(), 0, Verdict::Occluded),
+            (view_of(&Camera { eye, ..camera }), 1, Verdict::Visible),
+            (casters.unwrap(), 1, Verdict::Visible),
+        ] {
+            let mut culler = Culler::new();
+            assert_eq!(culler.cull_occluded(&tree, &view, &buffer).len(), kept);
+            let visible = culler.cull_occluding(&tree, &view, &mut buffer, |_| None);
+            assert_eq!(visible.len(), kept);
+            assert_eq!(buffer.explain(&tree, &view, 0), verdict);
+        }
     }
 }

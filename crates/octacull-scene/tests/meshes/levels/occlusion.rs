@@ -108,16 +108,17 @@ fn a_face_hides_only_from_the_side_that_its_shader_draws_opaque() {
 #[test]
 fn flags_can_say_that_a_face_is_clear() {
     for dialect in Dialect::ALL {
-        let translucent = if dialect == Dialect::Rbsp {
-            i32::MIN
+        let (wall, translucent) = if dialect == Dialect::Rbsp {
+            (0x8001, i32::MIN)
         } else {
-            0x2000_0000
+            (1, 0x2000_0000)
         };
         for (flags, is_opaque) in [
-            ([0, 1], true),
-            ([0, 1 | translucent], false),
+            ([0, wall], true),
+            ([0, 1], dialect != Dialect::Rbsp),
+            ([0, wall | translucent], false),
             ([0, 0x20], false),
-            ([dialect.sky_flag(), 1], false),
+            ([dialect.sky_flag(), wall], false),
         ] {
             let mut map = floor(dialect, false);
             map.textures[1].1 = flags;
@@ -163,6 +164,14 @@ fn a_submodel_hides_where_it_stands_and_only_while_it_is_shown() {
     }
     level.set_shown(1, false).unwrap();
     assert_eq!(hides(&level), [false, false]);
+}
+
+#[test]
+fn a_buffer_of_another_view_hides_no_face() {
+    let level = level(&floor(Dialect::Ibsp46, false), OPTIONS, "");
+    let (mut culler, mut buffer) = (LevelCuller::new(), begun(&view_from(ABOVE)));
+    let seen = culler.cull_occluding(&level, &view_from(BELOW), Eye::NOWHERE, &mut buffer);
+    assert_eq!(seen.faces().len(), 3);
 }
 
 #[test]
