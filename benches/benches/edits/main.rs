@@ -13,17 +13,18 @@ mod world;
 use std::time::Duration;
 
 use octacull_benches::turns::is_chosen;
-use octacull_reference::scenes::{self, Scene};
+use octacull_reference::scenes;
 
 fn main() {
     let (count, size) = match std::env::args().any(|word| word == "--small") {
         true => (100_000, "100k"),
         false => (1_000_000, "1m"),
     };
-    let scenes: [(_, fn(usize, u64) -> Scene); 2] =
-        [("uniform", scenes::uniform), ("city", scenes::city)];
-    for (name, scene) in scenes {
-        let (name, scene) = (format!("{name}-{size}"), scene(count, 1));
+    for (name, scene) in [
+        ("uniform", scenes::uniform(count, 1)),
+        ("city", scenes::city(count, 1)),
+    ] {
+        let name = format!("{name}-{size}");
         let is_begun = |part: &str| {
             let title = format!("{name} {part}");
             is_chosen(&title) && {
