@@ -3,7 +3,7 @@
 //! A cull is faster where pages that are neighbours in space are so in memory. A build makes them
 //! so, and reusing a free page only where it lies keeps most of them so.
 
-use crate::page::slots_of;
+use crate::ones::Ones;
 use crate::tree::bytes;
 
 /// The pages in a neighbourhood: those of one word.
@@ -69,5 +69,5 @@ impl FreePages {
 }
 
 fn pages_of(at: usize, word: u64) -> impl Iterator<Item = u32> {
-    slots_of(word).map(move |bit| at as u32 * NEAR + bit as u32)
+    Ones(word).map(move |bit| at as u32 * NEAR + bit as u32)
 }

@@ -12,6 +12,7 @@ mod iter;
 mod key;
 mod node;
 mod node_arena;
+mod ones;
 mod padded;
 mod page;
 mod places;

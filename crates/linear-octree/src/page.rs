@@ -238,13 +238,3 @@ impl PageArena {
         self.chunks.len() * size_of::<Chunk>() + bytes(&self.chunks) + self.free.heap_bytes()
     }
 }
-
-/// The slots whose bits are set, lowest first.
-#[inline]
-pub(crate) fn slots_of(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (bits != 0).then(|| bits.trailing_zeros() as usize % PAGE_SLOTS)?;
-        bits &= bits - 1;
-        Some(slot)
-    })
-}

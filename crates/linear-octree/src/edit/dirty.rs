@@ -1,6 +1,6 @@
 //! A set of pages that is as cheap for one page as for all.
 
-use crate::page::slots_of;
+use crate::ones::Ones;
 use crate::tree::bytes;
 
 const WORD: u32 = u64::BITS;
@@ -45,7 +45,7 @@ impl Dirty {
         self.touched.sort_unstable();
         for at in self.touched.drain(..) {
             let word = std::mem::take(&mut self.words[at as usize]);
-            pages.extend(slots_of(word).map(|bit| at * WORD + bit as u32));
+            pages.extend(Ones(word).map(|bit| at * WORD + bit as u32));
         }
     }
 

@@ -9,8 +9,9 @@ use crate::home::Home;
 use crate::key::Key;
 use crate::node::Fit;
 use crate::node_arena::NodeArena;
+use crate::ones::Ones;
 use crate::padded::{Padded, is_bounded};
-use crate::page::{CHUNK_PAGES, Chunk, PAGE_SLOTS, PageMut, slots_of};
+use crate::page::{CHUNK_PAGES, Chunk, PAGE_SLOTS, PageMut};
 use crate::prefetch::{prefetch, prefetch_both_ends, prefetch_lines};
 use crate::size::SizeClasses;
 use crate::survey::Survey;
@@ -128,7 +129,7 @@ impl Refit<'_> {
         let seat = page.state.seat.expect("a page with objects has a parent");
         let keys = self.nodes.keys_of(seat);
         let (mut leavers, mut stayers) = (0, Padded::EMPTY);
-        for slot in slots_of(slots) {
+        for slot in Ones(slots) {
             let aabb = &page.boxes[slot];
             if is_bounded(aabb) && keys.contains(&Key::new(aabb, page.ids[slot], self.classes)) {
                 stayers = stayers.union(Padded::new(aabb));

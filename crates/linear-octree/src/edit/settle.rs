@@ -6,8 +6,9 @@ use super::patch;
 use super::refit::Refit;
 use crate::key::Key;
 use crate::node::PageLink;
+use crate::ones::Ones;
 use crate::padded::is_bounded;
-use crate::page::{PAGE_SLOTS, slots_of};
+use crate::page::PAGE_SLOTS;
 use crate::prefetch::{prefetch, prefetch_both_ends, prefetch_lines};
 use crate::threads::Threads;
 use crate::{Aabb, Octree};
@@ -85,7 +86,7 @@ impl Octree {
                 if let Some(seat) = state.seat {
                     prefetch_lines(&self.nodes[seat.node()]);
                 }
-                if let Some(slot) = slots_of(state.leavers).next() {
+                if let Some(slot) = Ones(state.leavers).next() {
                     patch::fetch(page, state, slot);
                     prefetch_both_ends(&page.boxes[state.len() - 1]);
                     prefetch(&page.ids[slot]);
@@ -165,7 +166,7 @@ impl Octree {
     }
 
     fn refit_below(&mut self, node: u32, height: u32) {
-        for slot in slots_of(mem::take(&mut self.nodes[node].stale).into()) {
+        for slot in Ones(mem::take(&mut self.nodes[node].stale).into()) {
             let link = self.nodes[node].links[slot];
             let page = PageLink(link).page();
             let fit = if height == 1 {

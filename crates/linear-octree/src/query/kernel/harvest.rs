@@ -18,7 +18,7 @@ use super::{Scope, in_twos};
 use crate::layout::{
     FANOUT, PAGE_SLOTS, PageLink, prefetch, prefetch_both_ends, prefetch_lines, prefetched,
 };
-use crate::page::slots_of;
+use crate::ones::Ones;
 
 /// The pages to prefetch ahead. The lists are short, and a longer lead only stalls at their start.
 const AHEAD: usize = 6;
@@ -116,7 +116,7 @@ impl Harvest {
 
         for (link, &slots) in links(&doubtful_pages).zip(&*doubts) {
             let (page, out) = (page(link), out.room_for(PAGE_SLOTS)?);
-            for slot in slots_of(slots) {
+            for slot in Ones(slots) {
                 out.push_if(shape.touches(&page.boxes[slot]), page.ids[slot]);
             }
         }

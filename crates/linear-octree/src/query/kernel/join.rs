@@ -16,7 +16,7 @@ use super::shape::Shape;
 use super::{Scope, Sink};
 use crate::Aabb;
 use crate::layout::{FANOUT, Node, PAGE_SLOTS, Page, PageLink, Row, prefetch, prefetch_lines};
-use crate::page::slots_of;
+use crate::ones::Ones;
 
 /// A share of the search. Pages are at height 0.
 #[derive(Clone, Copy)]
@@ -87,15 +87,15 @@ impl Task {
             Self::Within { link, height } => {
                 let (node, height) = (&tree.nodes[link as usize], height - 1);
                 let admitted = scope.children(simd, link).to_bitmask() & ((1 << node.len) - 1);
-                for child in slots_of(admitted) {
+                for child in Ones(admitted) {
                     scope.prefetch_child(node.links[child % FANOUT], height);
                 }
-                for child in slots_of(admitted) {
+                for child in Ones(admitted) {
                     let one = Branch::of(node, child);
                     let link = one.link;
                     each(Self::Within { link, height })?;
                     let touched = one.bounds.touches_children(simd, node).to_bitmask();
-                    for earlier in slots_of(touched & admitted & ((1 << child) - 1)) {
+                    for earlier in Ones(touched & admitted & ((1 << child) - 1)) {
                         let sides = [one, Branch::of(node, earlier)];
                         each(Self::Between { sides, height })?;
                     }
@@ -106,10 +106,10 @@ impl Task {
                 let (node_a, node_b) = (&tree.nodes[a.link as usize], &tree.nodes[b.link as usize]);
                 let near_b = b.bounds.touches_children(simd, node_a) & scope.children(simd, a.link);
                 let admitted = scope.children(simd, b.link);
-                for child in slots_of(near_b.to_bitmask()) {
+                for child in Ones(near_b.to_bitmask()) {
                     let one = Branch::of(node_a, child);
                     let touched = one.bounds.touches_children(simd, node_b) & admitted;
-                    for other in slots_of(touched.to_bitmask()) {
+                    for other in Ones(touched.to_bitmask()) {
                         let sides = [one, Branch::of(node_b, other)];
                         each(Self::Between { sides, height })?;
                     }
@@ -191,7 +191,7 @@ impl<'a> Join<'a> {
             *near = neighbours.before(simd, slot) & slots;
             crowded |= u64::from(*near != 0) << slot;
         }
-        for slot in slots_of(crowded & slots) {
+        for slot in Ones(crowded & slots) {
             self.settle(page, slot, page, near[slot])?;
         }
         ControlFlow::Continue(())
@@ -206,7 +206,7 @@ impl<'a> Join<'a> {
             true => [a, b],
             false => [b, a],
         };
-        for slot in slots_of(slots) {
+        for slot in Ones(slots) {
             let others = near_box(simd, other_page, &page.boxes[slot]) & other_slots;
             self.settle(page, slot, other_page, others)?;
         }
@@ -234,7 +234,7 @@ impl<'a> Join<'a> {
         if others != 0 {
             let out = self.out.room_for(PAGE_SLOTS)?;
             let (id, aabb) = (page.ids[slot], page.boxes[slot]);
-            for other in slots_of(others) {
+            for other in Ones(others) {
                 let touch = aabb.touches(&other_page.boxes[other]);
                 out.push_if(touch, pair(id, other_page.ids[other]));
             }

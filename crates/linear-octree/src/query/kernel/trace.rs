@@ -9,7 +9,7 @@ use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use super::{Line, Scope};
 use crate::Hit;
 use crate::layout::{FANOUT, PAGE_SLOTS, PageLink, prefetch, prefetch_both_ends};
-use crate::page::slots_of;
+use crate::ones::Ones;
 
 /// A child's key is the bits of its distance, which sort as it does, with its slot in these.
 const SLOT: u32 = FANOUT as u32 - 1;
@@ -108,19 +108,19 @@ impl Trace<'_> {
     fn page<S: Simd>(&mut self, simd: S, link: PageLink) -> ControlFlow<()> {
         let page = self.scope.tree.pages.get(link.page());
         let slots = self.line.meets_slots(simd, page, self.limit) & self.scope.slots(simd, link);
-        for slot in slots_of(slots) {
+        for slot in Ones(slots) {
             prefetch_both_ends(&page.boxes[slot]);
             prefetch(&page.ids[slot]);
         }
         let mut hits = 0;
-        for slot in slots_of(slots) {
+        for slot in Ones(slots) {
             let distance = self.line.distance_to(&page.boxes[slot]);
             self.distances[slot] = distance.unwrap_or(0.0);
             hits |= u64::from(distance.is_some()) << slot;
         }
         // The nearest first, since the sink may have a costly test of its own to make.
 
-        while let Some(slot) = slots_of(hits).min_by_key(|&slot| self.distances[slot].to_bits())
+        while let Some(slot) = Ones(hits).min_by_key(|&slot| self.distances[slot].to_bits())
             && self.distances[slot] <= self.limit
         {
             self.report(page.ids[slot], self.distances[slot])?;
