@@ -23,7 +23,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The file is cut short or contradicts itself.
     Corrupt,
-    /// The file needs higher [`Limits`](crate::Limits).
+    /// The file passes one of the [`Limits`](crate::Limits). To read it, raise that one and use
+    /// [`Map::parse_with_limits`](crate::Map::parse_with_limits).
     TooLarge,
 }
 
@@ -126,7 +127,7 @@ pub(crate) enum Fault {
     },
     #[error(transparent)]
     Syntax(#[from] crate::tokens::SyntaxError),
-    #[error("more than {allowed} {}: raise `Limits::{}` to allow that", limit.unit(), limit.setter())]
+    #[error("more than the limit of {allowed} {}", limit.unit())]
     OverLimit { limit: Limit, allowed: u64 },
 }
 

@@ -71,7 +71,7 @@ pub use raven::{FaceStyles, GridStyles, RavenLumps, VertexStyles};
 pub use records::{
     Brush, BrushSide, Child, GridLight, Leaf, Link, Model, Node, OptionalIndex, Plane, Span, Vertex,
 };
-pub use shader::{AlphaTest, Blend, ScriptError, Shader, Shaders};
+pub use shader::{AlphaTest, BlendFunc, ScriptError, Shader, Shaders};
 pub use texture::{Effect, Texture};
 pub use vis::Vis;
 

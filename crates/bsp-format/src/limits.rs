@@ -128,16 +128,6 @@ impl Limit {
             Self::EntityBytes => "bytes",
         }
     }
-
-    pub(crate) fn setter(self) -> &'static str {
-        match self {
-            Self::Vertices => "max_vertices",
-            Self::Triangles => "max_triangles",
-            Self::References => "max_references",
-            Self::Buffers => "max_buffers",
-            Self::EntityBytes => "max_entity_bytes",
-        }
-    }
 }
 
 /// A running total under one limit. Work is paid for before it is done.

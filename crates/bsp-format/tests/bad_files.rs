@@ -346,13 +346,12 @@ fn a_map_needs_a_world_and_readable_entities() {
 }
 
 #[track_caller]
-fn assert_too_large(error: &Error, setter: &str) {
+fn assert_too_large(error: &Error, unit: &str) {
     assert_eq!(error.kind(), ErrorKind::TooLarge);
+    let message = error.to_string();
     assert!(
-        error
-            .to_string()
-            .contains(&format!("raise `Limits::{setter}`")),
-        "{error}"
+        message.contains("more than the limit of") && message.ends_with(unit),
+        "{message}"
     );
 }
 
@@ -364,28 +363,28 @@ fn records_that_share_one_huge_range_are_refused() {
             map.faces.extend([face; 2000]);
         })
     };
-    assert_too_large(&error(&many_faces(10_000, 3)), "max_vertices");
-    assert_too_large(&error(&many_faces(3, 30_000)), "max_triangles");
+    assert_too_large(&error(&many_faces(10_000, 3)), "vertices");
+    assert_too_large(&error(&many_faces(3, 30_000)), "triangles");
 
     let many_leaves = rooms(|map| {
         let leaf = *map.leaf(0, 0, &vec![0; 100_000]);
         map.leaves.extend([leaf; 1000]);
     });
-    assert_too_large(&error(&many_leaves), "max_references");
+    assert_too_large(&error(&many_leaves), "sides");
 
     let much_foliage = rooms(|map| map.foliage(&vec![[0.0; 3]; 8000]).size = [4003, 4000]);
-    assert_too_large(&error(&much_foliage), "max_vertices");
+    assert_too_large(&error(&much_foliage), "vertices");
 }
 
 #[test]
 fn a_flood_of_entities_is_refused_unless_allowed() {
     let flood = error(&rooms(|map| map.entities = "{}".repeat(9 << 20)));
-    assert_too_large(&flood, "max_entity_bytes");
+    assert_too_large(&flood, "bytes");
     assert_eq!(flood.lump(), Some(Lump::Entities));
 
     let bytes = rooms(|map| map.entities = "{}".repeat(50));
     let load = |limit| Map::parse_with_limits(&bytes, Limits::new().max_entity_bytes(limit));
-    assert_too_large(&load(99).unwrap_err(), "max_entity_bytes");
+    assert_too_large(&load(99).unwrap_err(), "bytes");
     assert_eq!(load(101).unwrap().entities().len(), 50);
 }
 
@@ -397,7 +396,7 @@ fn meshes_that_would_explode_are_refused() {
         let error = map
             .meshes(MeshOptions::new().patch_level(level))
             .unwrap_err();
-        assert_too_large(&error, "max_vertices");
+        assert_too_large(&error, "vertices");
         assert_eq!((error.lump(), error.record()), (Some(Lump::Faces), Some(1)));
     }
 
@@ -406,7 +405,7 @@ fn meshes_that_would_explode_are_refused() {
         map.models.extend([map.models[1]; 1000]);
     });
     let map = Map::parse(&many_models).unwrap();
-    assert_too_large(&map.meshes(MeshOptions::new()).unwrap_err(), "max_vertices");
+    assert_too_large(&map.meshes(MeshOptions::new()).unwrap_err(), "vertices");
 }
 
 #[test]
@@ -421,19 +420,13 @@ fn limits_are_exact_and_the_callers_to_set() {
     assert!(load(just_enough).is_ok());
     assert_too_large(
         &load(just_enough.max_vertices(vertices - 1)).unwrap_err(),
-        "max_vertices",
+        "vertices",
     );
     assert_too_large(
         &load(just_enough.max_triangles(triangles - 1)).unwrap_err(),
-        "max_triangles",
+        "triangles",
     );
-    assert_too_large(
-        &load(just_enough.max_references(5)).unwrap_err(),
-        "max_references",
-    );
+    assert_too_large(&load(just_enough.max_references(5)).unwrap_err(), "sides");
     assert!(load(just_enough.max_buffers(5)).is_ok());
-    assert_too_large(
-        &load(just_enough.max_buffers(4)).unwrap_err(),
-        "max_buffers",
-    );
+    assert_too_large(&load(just_enough.max_buffers(4)).unwrap_err(), "buffers");
 }

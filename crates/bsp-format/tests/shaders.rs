@@ -2,7 +2,7 @@
 
 mod support;
 
-use bsp_format::{AlphaTest, Blend, Shader, Shaders};
+use bsp_format::{AlphaTest, BlendFunc, Shader, Shaders};
 
 fn parse(script: &str) -> Shaders {
     let mut shaders = Shaders::new();
@@ -77,12 +77,15 @@ fn the_main_image_is_the_one_that_stands_for_the_shader() {
 fn blend_and_alpha_functions() {
     for (function, blend) in [
         ("GL_ONE GL_ZERO", None),
-        ("blend", Some(Blend::Alpha)),
-        ("GL_SRC_ALPHA gl_one_minus_src_alpha", Some(Blend::Alpha)),
-        ("Add", Some(Blend::Add)),
-        ("filter", Some(Blend::Multiply)),
-        ("GL_ZERO GL_SRC_COLOR", Some(Blend::Multiply)),
-        ("GL_DST_COLOR GL_ONE", Some(Blend::Other)),
+        ("blend", Some(BlendFunc::Alpha)),
+        (
+            "GL_SRC_ALPHA gl_one_minus_src_alpha",
+            Some(BlendFunc::Alpha),
+        ),
+        ("Add", Some(BlendFunc::Add)),
+        ("filter", Some(BlendFunc::Multiply)),
+        ("GL_ZERO GL_SRC_COLOR", Some(BlendFunc::Multiply)),
+        ("GL_DST_COLOR GL_ONE", Some(BlendFunc::Other)),
     ] {
         assert_eq!(
             shader(&format!("{{ blendFunc {function} }}")).blend(),
@@ -101,13 +104,18 @@ fn blend_and_alpha_functions() {
         ]
         .map(Some)
     );
-    assert_eq!(shader("implicitBlend glass").blend(), Some(Blend::Alpha));
+    assert_eq!(
+        shader("implicitBlend glass").blend(),
+        Some(BlendFunc::Alpha)
+    );
 }
 
 #[test]
 fn a_missing_argument_does_not_eat_the_next_line() {
     let shader = shader("cull\ndeformVertexes wave\n{ map\nblendFunc add }");
-    assert!(shader.is_deformed() && shader.image().is_none() && shader.blend() == Some(Blend::Add));
+    assert!(
+        shader.is_deformed() && shader.image().is_none() && shader.blend() == Some(BlendFunc::Add)
+    );
 }
 
 #[test]

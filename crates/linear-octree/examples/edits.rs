@@ -1,6 +1,6 @@
 //! Keeps a tree in step with a world whose objects move, come and go.
 
-use linear_octree::{Aabb, Error, Octree};
+use linear_octree::{Aabb, IndexError, Octree};
 
 const COUNT: u32 = 100_000;
 
@@ -10,8 +10,8 @@ fn bounds(id: u32, frame: u32) -> Aabb {
     Aabb::from_sphere([x + 0.25 * frame as f32, y, z], 0.5)
 }
 
-fn main() -> Result<(), Error> {
-    let mut tree = Octree::from_pairs((0..COUNT).map(|id| (id, bounds(id, 0))))?;
+fn main() -> Result<(), IndexError> {
+    let mut tree = Octree::from_objects((0..COUNT).map(|id| (id, bounds(id, 0))))?;
     for frame in 1..=100 {
         // One call for all that moved.
         tree.update((0..COUNT).step_by(10).map(|id| (id, bounds(id, frame))))?;

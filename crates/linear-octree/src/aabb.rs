@@ -148,6 +148,13 @@ impl Aabb {
     pub const fn max(&self) -> [f32; 3] {
         self.max
     }
+
+    /// The point midway between the corners. It is not finite on an axis where they are not.
+    #[inline]
+    #[must_use]
+    pub fn center(&self) -> [f32; 3] {
+        array::from_fn(|axis| self.min[axis].midpoint(self.max[axis]))
+    }
 }
 
 /// The least f32 at or above `a + b`. Taking the larger of the two from their sum rounds nothing.

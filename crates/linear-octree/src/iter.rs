@@ -1,6 +1,6 @@
-//! Going through all the objects.
+//! Going through all the objects, or all the nodes.
 
-use std::iter::FusedIterator;
+use std::iter::{self, FusedIterator};
 
 use crate::places::Place;
 use crate::{Aabb, Octree};
@@ -14,6 +14,26 @@ impl Octree {
             next: 0,
             left: self.len,
         }
+    }
+
+    /// The height and the box of every node, parents first, to draw the tree with. Leaves have height 0.
+    ///
+    /// A box holds all that is below its node, with a hair to spare. Unbounded objects are in no node.
+    /// The shape of the tree may change between releases. This call allocates.
+    pub fn node_boxes(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        let arena = &self.nodes;
+        let root = &arena.nodes[arena.root as usize];
+        let mut pending = Vec::new();
+        pending.extend((root.len > 0).then(|| (arena.height, arena.root, root.fit().bounds)));
+        iter::from_fn(move || {
+            let (height, link, bounds) = pending.pop()?;
+            if let Some(below) = height.checked_sub(1) {
+                let node = &arena.nodes[link as usize];
+                let child = |slot| (below, node.links[slot], node.bounds.get(slot));
+                pending.extend((0..node.len as usize).map(child));
+            }
+            Some((height, Aabb::new(bounds.min, bounds.max)))
+        })
     }
 }
 

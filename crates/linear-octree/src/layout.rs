@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-pub use crate::error::{check_box, check_count, check_distance_range};
+pub use crate::error::{MAX_OBJECTS, absent_id, check_box, check_count, check_distance_range};
 pub use crate::node::{FANOUT, Node, PageLink};
 pub use crate::ones::Ones;
 pub use crate::padded::{PADDING, Padded, is_bounded};

@@ -32,7 +32,7 @@ mod validate;
 pub mod layout;
 
 pub use aabb::Aabb;
-pub use error::Error;
+pub use error::IndexError;
 pub use iter::Iter;
 pub use query::{Hit, PairQuery, Pairs, Query, QueryError, Ray};
 pub use tree::Octree;

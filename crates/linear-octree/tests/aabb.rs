@@ -2,7 +2,7 @@
 
 use std::array;
 
-use linear_octree::{Aabb, Error, Octree};
+use linear_octree::{Aabb, IndexError, Octree};
 
 const INF: f32 = f32::INFINITY;
 const IDENTITY: [f32; 16] = [
@@ -20,7 +20,7 @@ fn float(random: &mut fastrand::Rng, exponent: i32, spread: i32) -> f32 {
     }
 }
 
-fn refusal(aabb: Aabb) -> Option<Error> {
+fn refusal(aabb: Aabb) -> Option<IndexError> {
     Octree::from_boxes(&[aabb]).err()
 }
 
@@ -87,7 +87,7 @@ fn bad_input_gives_a_box_that_is_refused() {
     }
     for aabb in with_nan {
         assert!(
-            matches!(refusal(aabb), Some(Error::NotANumber { .. })),
+            matches!(refusal(aabb), Some(IndexError::NotANumber { .. })),
             "{aabb:?}"
         );
     }
@@ -96,7 +96,7 @@ fn bad_input_gives_a_box_that_is_refused() {
         Aabb::from_sphere([1e9; 3], -1.0),
     ] {
         assert!(
-            matches!(refusal(aabb), Some(Error::Inverted { .. })),
+            matches!(refusal(aabb), Some(IndexError::Inverted { .. })),
             "{aabb:?}"
         );
     }
@@ -131,4 +131,10 @@ fn points_get_the_least_box_that_holds_them() {
         Aabb::from_points([[1.0, 5.0, -2.0], [3.0, -INF, -2.0], [2.0, 0.0, -2.0]]),
         Some(Aabb::new([1.0, -INF, -2.0], [3.0, 5.0, -2.0]))
     );
+}
+
+#[test]
+fn a_center_does_not_overflow() {
+    let aabb = Aabb::new([-1.0, f32::MAX, f32::MIN], [3.0, f32::MAX, f32::MAX]);
+    assert_eq!(aabb.center(), [1.0, f32::MAX, 0.0]);
 }

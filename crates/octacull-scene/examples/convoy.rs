@@ -45,7 +45,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let left = visible.len();
         println!("  {casters} cast shadows, {in_view} are in view, and {left} are not hidden");
 
-        queue.fill(&visible, Viewpoint::Eye(eye.into()))?;
+        queue.refill(&visible, Viewpoint::Eye(eye.into()))?;
         for batch in queue.batches() {
             let mesh = MESH_NAMES[batch.state().mesh() as usize];
             println!("  draw {mesh:6} instances {:?}", batch.range());

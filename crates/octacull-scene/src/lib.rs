@@ -7,6 +7,10 @@ mod level;
 mod mesh;
 mod queue;
 
+#[cfg(feature = "bsp")]
+pub use bsp_format;
+pub use octacull;
+
 pub use graph::{
     FoundObjects, GraphCuller, GraphError, NodeId, Object, ObjectHit, ObjectId, OccluderShape,
     SceneGraph, Snapshot,

@@ -15,7 +15,7 @@ const DETAIL_ENDS_AT: f32 = 80.0;
 const HOUSES: u32 = 90_000;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut tree = Octree::from_pairs(cars(0.0).chain(houses()))?;
+    let mut tree = Octree::from_objects(cars(0.0).chain(houses()))?;
     for car in 0..CARS {
         tree.set_distance_range(2 * car, 0.0..DETAIL_ENDS_AT)?;
         tree.set_distance_range(2 * car + 1, DETAIL_ENDS_AT..f32::INFINITY)?;

@@ -1,10 +1,11 @@
 //! Boxes with no tree.
 
-use std::fmt;
+use std::borrow::Borrow;
 use std::ops::Range;
+use std::{fmt, mem};
 
 use linear_octree::layout::{
-    Padded, Tags, check_box, check_count, check_distance_range, is_bounded,
+    MAX_OBJECTS, Padded, Tags, absent_id, check_box, check_count, check_distance_range, is_bounded,
 };
 
 use crate::kernel::{BATCH_BLOCKS, BLOCK_SLOTS, Block};
@@ -14,6 +15,17 @@ use crate::{Aabb, IndexError};
 ///
 /// It keeps exactly the boxes that an [`Octree`](crate::Octree) would. A cull costs far more, but
 /// refilling costs only a copy, so it suits objects that all move every frame.
+///
+/// ```
+/// use octacull::{Aabb, BoxList, Camera, Culler, View};
+///
+/// let sparks = [[0.0, 0.0, 5.0], [0.0, 0.0, -5.0]];
+/// let mut list = BoxList::new();
+/// list.refill(sparks.iter().map(|&at| Aabb::from_sphere(at, 0.1)))?;
+/// let view = View::from_camera(&Camera::perspective(1.0, 1.5, 0.1, 100.0))?;
+/// assert_eq!(Culler::new().cull(&list, &view)[..], [1]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct BoxList {
     /// The box of id `i` is in slot `i`, counted across blocks, unless it is unbounded.
@@ -21,35 +33,59 @@ pub struct BoxList {
     pub(crate) unbounded: Vec<(u32, Aabb)>,
     /// As they were given, for what the planes leave undecided.
     pub(crate) boxes: Vec<Aabb>,
+    /// Where a refill's boxes wait until all have been checked.
+    staged: Vec<Aabb>,
     /// Those of ids past the end are the default.
     pub(crate) tags: Vec<Tags>,
 }
 
 impl BoxList {
+    /// A list with no boxes.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Makes a list whose ids are the slice's indexes.
     ///
     /// # Errors
     /// A box has a NaN or its min above its max, or there are more than 2<sup>28</sup>.
     pub fn from_boxes(boxes: &[Aabb]) -> Result<Self, IndexError> {
-        let mut list = Self::default();
+        let mut list = Self::new();
         list.refill(boxes)?;
+        list.staged = Vec::new();
         Ok(list)
     }
 
-    /// Replaces the list's boxes, reusing its memory. The ids that remain keep their layers and
-    /// distance ranges.
+    /// Replaces the list's boxes with those of a slice or any iterator, reusing its memory. Ids
+    /// count from 0, and those that remain keep their layers and distance ranges.
     ///
     /// # Errors
     /// As [`BoxList::from_boxes`]. The list is then as it was.
-    pub fn refill(&mut self, boxes: &[Aabb]) -> Result<(), IndexError> {
-        check_count(boxes.len())?;
-        (0..)
-            .zip(boxes)
-            .try_for_each(|(id, aabb)| check_box(id, aabb))?;
+    pub fn refill(
+        &mut self,
+        boxes: impl IntoIterator<Item: Borrow<Aabb>>,
+    ) -> Result<(), IndexError> {
+        let boxes = boxes.into_iter().map(|aabb| *aabb.borrow());
+        check_count(boxes.size_hint().0)?;
+        self.staged.clear();
+        self.staged.extend(boxes.take(MAX_OBJECTS + 1));
+        self.adopt_staged()
+    }
 
+    fn adopt_staged(&mut self) -> Result<(), IndexError> {
+        check_count(self.staged.len())?;
+        (0..)
+            .zip(&self.staged)
+            .try_for_each(|(id, aabb)| check_box(id, aabb))?;
+        mem::swap(&mut self.boxes, &mut self.staged);
+        // The two take turns, so both grow now, and not one of them in the frame after.
+        self.staged.clear();
+        self.staged.reserve(self.boxes.len());
+
+        let boxes = &self.boxes;
         self.tags.truncate(boxes.len());
         self.unbounded.clear();
-        boxes.clone_into(&mut self.boxes);
         self.blocks.clear();
         let blocks = boxes
             .len()
@@ -117,7 +153,7 @@ impl BoxList {
     }
 
     fn tags_mut(&mut self, id: u32) -> Result<&mut Tags, IndexError> {
-        self.get(id).ok_or(IndexError::AbsentId { id })?;
+        self.get(id).ok_or(absent_id(id))?;
         self.tags.resize(self.boxes.len(), Tags::DEFAULT);
         Ok(&mut self.tags[id as usize])
     }

@@ -6,7 +6,7 @@ use linear_octree::layout::Tags;
 
 use crate::cullable::Boxes;
 use crate::view::{Tests, best_corner, squared_diagonal};
-use crate::{Aabb, Cullable, Face, View};
+use crate::{Aabb, Cullable, PlaneName, View};
 
 /// What a cull makes of one object. Lengths are in the world's units.
 ///
@@ -22,7 +22,7 @@ pub enum Verdict {
     #[non_exhaustive]
     OutsidePlane {
         /// The plane that it is furthest outside of.
-        face: Face,
+        plane: PlaneName,
         /// From the plane to the nearest corner of its box.
         by: f32,
     },
@@ -87,7 +87,7 @@ impl fmt::Display for Verdict {
         match *self {
             Self::Visible => write!(f, "visible"),
             Self::Absent => write!(f, "there is no such object"),
-            Self::OutsidePlane { face, by } => write!(f, "outside {face} by {by}"),
+            Self::OutsidePlane { plane, by } => write!(f, "outside {plane} by {by}"),
             Self::BeyondLightRange { distance, range } => {
                 write!(f, "{distance} from a light whose range is {range}")
             }
@@ -151,8 +151,8 @@ impl View {
                 (-plane.dot(corner) / plane.truncate().length()) as f32,
             )
         });
-        if let Some((face, by)) = gaps.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            return Some(Verdict::OutsidePlane { face, by });
+        if let Some((plane, by)) = gaps.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            return Some(Verdict::OutsidePlane { plane, by });
         }
         if let Some(sphere) = self.volume.sphere.filter(|sphere| !sphere.touches(aabb)) {
             let (distance, range) = (sphere.squared_distance(aabb).sqrt(), sphere.radius);

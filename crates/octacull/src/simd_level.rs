@@ -30,11 +30,19 @@ pub enum SimdLevel {
 #[non_exhaustive]
 pub enum SimdError {
     /// No level has this name.
-    #[error("no SIMD level is called {0:?}; the names are {all}", all = names(SimdLevel::ALL.iter().copied()))]
-    Unknown(String),
+    #[error("no SIMD level is called {name:?}; the names are {all}", all = names(SimdLevel::ALL.iter().copied()))]
+    #[non_exhaustive]
+    Unknown {
+        /// The name that was given.
+        name: String,
+    },
     /// The processor lacks the level, or the build's target features rule it out.
-    #[error("SIMD level {0} cannot run here; the levels that can are {all}", all = names(SimdLevel::supported()))]
-    Unsupported(SimdLevel),
+    #[error("SIMD level {level} cannot run here; the levels that can are {all}", all = names(SimdLevel::supported()))]
+    #[non_exhaustive]
+    Unsupported {
+        /// The level that was asked for.
+        level: SimdLevel,
+    },
 }
 
 fn names(levels: impl Iterator<Item = SimdLevel>) -> String {
@@ -98,6 +106,6 @@ impl FromStr for SimdLevel {
             .find(|level| level.name().eq_ignore_ascii_case(name));
         level
             .copied()
-            .ok_or_else(|| SimdError::Unknown(name.to_owned()))
+            .ok_or_else(|| SimdError::Unknown { name: name.into() })
     }
 }

@@ -70,7 +70,7 @@ impl Shaders {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shader {
     image: Option<String>,
-    blend: Option<Blend>,
+    blend: Option<BlendFunc>,
     alpha_test: Option<AlphaTest>,
     has_stages: bool,
     two_sided: bool,
@@ -104,7 +104,7 @@ impl Shader {
 
     /// How it mixes with what is behind it, if it does.
     #[must_use]
-    pub fn blend(&self) -> Option<Blend> {
+    pub fn blend(&self) -> Option<BlendFunc> {
         self.blend
     }
 
@@ -142,7 +142,7 @@ impl Shader {
 /// How a [`Shader`] mixes with what is behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Blend {
+pub enum BlendFunc {
     /// By the image's alpha, like smoke.
     Alpha,
     /// By adding light, like a flame.

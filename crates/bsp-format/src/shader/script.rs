@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{AlphaTest, Blend, Shader};
+use super::{AlphaTest, BlendFunc, Shader};
 use crate::path;
 use crate::tokens::{SyntaxError, Token, Tokens};
 
 #[derive(Default)]
 struct Stage<'a> {
     image: Option<&'a str>,
-    blend: Option<Blend>,
+    blend: Option<BlendFunc>,
     alpha_test: Option<AlphaTest>,
     is_reflection: bool,
 }
@@ -66,7 +66,7 @@ fn parse_shader<'a>(tokens: &mut Tokens<'a>, name: &'a str) -> Result<Shader, Sy
                 shader.two_sided |= keyword != "implicitmap";
                 stages.push(Stage {
                     image: Some(image_or(name, tokens)),
-                    blend: (keyword == "implicitblend").then_some(Blend::Alpha),
+                    blend: (keyword == "implicitblend").then_some(BlendFunc::Alpha),
                     alpha_test: (keyword == "implicitmask").then_some(AlphaTest::AtLeastHalf),
                     is_reflection: false,
                 });
@@ -136,7 +136,7 @@ fn parse_stage<'a>(tokens: &mut Tokens<'a>, name: &'a str) -> Result<Stage<'a>, 
     }
 }
 
-fn parse_blend(tokens: &mut Tokens<'_>) -> Option<Blend> {
+fn parse_blend(tokens: &mut Tokens<'_>) -> Option<BlendFunc> {
     let source = option(tokens);
     let destination = if source.starts_with("gl_") {
         option(tokens)
@@ -145,12 +145,12 @@ fn parse_blend(tokens: &mut Tokens<'_>) -> Option<Blend> {
     };
     match (source.as_str(), destination.as_str()) {
         ("gl_one", "gl_zero") => None,
-        ("blend", _) | ("gl_src_alpha", "gl_one_minus_src_alpha") => Some(Blend::Alpha),
-        ("add", _) | ("gl_one", "gl_one") => Some(Blend::Add),
+        ("blend", _) | ("gl_src_alpha", "gl_one_minus_src_alpha") => Some(BlendFunc::Alpha),
+        ("add", _) | ("gl_one", "gl_one") => Some(BlendFunc::Add),
         ("filter", _) | ("gl_dst_color", "gl_zero") | ("gl_zero", "gl_src_color") => {
-            Some(Blend::Multiply)
+            Some(BlendFunc::Multiply)
         }
-        _ => Some(Blend::Other),
+        _ => Some(BlendFunc::Other),
     }
 }
 
@@ -184,7 +184,7 @@ fn main_image<'a>(
             (
                 is_stranger,
                 stage.is_reflection,
-                stage.blend == Some(Blend::Add),
+                stage.blend == Some(BlendFunc::Add),
             ),
             image,
         ))

@@ -12,7 +12,7 @@ use crate::group::{Group, LANES};
 use crate::key::Key;
 use crate::size::SizeClasses;
 use crate::threads::Threads;
-use crate::{Aabb, Error, Octree};
+use crate::{Aabb, IndexError, Octree};
 
 impl Octree {
     /// Fills the scratch with the keys of `len` entries, and with those that have none.
@@ -22,7 +22,7 @@ impl Octree {
         entry: impl Fn(usize) -> (u32, &'a Aabb) + Sync,
         classes: SizeClasses,
         threads: Threads,
-    ) -> Result<(), Error> {
+    ) -> Result<(), IndexError> {
         let BuildScratch {
             keys, unbounded, ..
         } = &mut self.scratch.build;

@@ -12,7 +12,7 @@ use crate::size::SizeClasses;
 use crate::tags::Tags;
 use crate::threads::Threads;
 use crate::tree::{Object, bytes};
-use crate::{Aabb, Error, Octree};
+use crate::{Aabb, IndexError, Octree};
 
 /// The objects that are worth a task of their own.
 pub(crate) const GRAIN: usize = 1 << 13;
@@ -50,7 +50,7 @@ impl Octree {
     ///
     /// # Errors
     /// A box has a NaN or its min above its max, or there are more than 2<sup>28</sup>.
-    pub fn from_boxes(boxes: &[Aabb]) -> Result<Self, Error> {
+    pub fn from_boxes(boxes: &[Aabb]) -> Result<Self, IndexError> {
         Self::built(|tree| tree.rebuild(boxes))
     }
 
@@ -59,7 +59,7 @@ impl Octree {
     /// # Errors
     /// As [`Octree::from_boxes`].
     #[cfg(feature = "rayon")]
-    pub fn par_from_boxes(boxes: &[Aabb]) -> Result<Self, Error> {
+    pub fn par_from_boxes(boxes: &[Aabb]) -> Result<Self, IndexError> {
         Self::built(|tree| tree.par_rebuild(boxes))
     }
 
@@ -67,15 +67,17 @@ impl Octree {
     ///
     /// # Errors
     /// An id is repeated, or as [`Octree::from_boxes`].
-    pub fn from_pairs(pairs: impl IntoIterator<Item = (u32, Aabb)>) -> Result<Self, Error> {
-        let pairs = pairs.into_iter();
+    pub fn from_objects(
+        objects: impl IntoIterator<Item = (u32, Aabb)>,
+    ) -> Result<Self, IndexError> {
+        let pairs = objects.into_iter();
         check_count(pairs.size_hint().0)?;
         let mut objects = Vec::with_capacity(pairs.size_hint().0);
         let mut seen = Places::default();
         for (id, aabb) in pairs.take(MAX_OBJECTS + 1) {
             check_box(id, &aabb)?;
             if seen.get(id).is_some() {
-                return Err(Error::RepeatedId { id });
+                return Err(IndexError::RepeatedId { id });
             }
             seen.admit(id, objects.len());
             seen.set(id, Place::Unbounded { index: 0 });
@@ -95,7 +97,7 @@ impl Octree {
     ///
     /// # Errors
     /// As [`Octree::from_boxes`].
-    pub fn rebuild(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+    pub fn rebuild(&mut self, boxes: &[Aabb]) -> Result<(), IndexError> {
         self.build_from_boxes(boxes, Threads::One)
     }
 
@@ -104,7 +106,7 @@ impl Octree {
     /// # Errors
     /// As [`Octree::from_boxes`].
     #[cfg(feature = "rayon")]
-    pub fn par_rebuild(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+    pub fn par_rebuild(&mut self, boxes: &[Aabb]) -> Result<(), IndexError> {
         self.build_from_boxes(boxes, Threads::Pool)
     }
 
@@ -122,7 +124,7 @@ impl Octree {
         self.drop_spare_room();
     }
 
-    fn built(build: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<Self, Error> {
+    fn built(build: impl FnOnce(&mut Self) -> Result<(), IndexError>) -> Result<Self, IndexError> {
         let mut tree = Self::new();
         build(&mut tree)?;
         tree.drop_spare_room();
@@ -141,7 +143,7 @@ impl Octree {
         objects.extend(places.map(|place| self.object_at(place)));
     }
 
-    fn build_from_boxes(&mut self, boxes: &[Aabb], threads: Threads) -> Result<(), Error> {
+    fn build_from_boxes(&mut self, boxes: &[Aabb], threads: Threads) -> Result<(), IndexError> {
         check_count(boxes.len())?;
         let threads = threads.only_if(boxes.len() > GRAIN);
         let entry = |index: usize| (index as u32, &boxes[index]);

@@ -11,7 +11,7 @@ use crate::prefetch::{prefetch_both_ends, prefetch_lines};
 use crate::tags::Tags;
 use crate::threads::Threads;
 use crate::tree::Object;
-use crate::{Aabb, Error, Octree};
+use crate::{Aabb, IndexError, Octree};
 
 /// The boxes to prefetch ahead.
 const AHEAD: usize = 16;
@@ -25,11 +25,11 @@ impl Octree {
     /// # Errors
     /// The id is in use, the box has a NaN or its min above its max, or the tree already holds
     /// 2<sup>28</sup> objects.
-    pub fn insert(&mut self, id: u32, aabb: Aabb) -> Result<(), Error> {
+    pub fn insert(&mut self, id: u32, aabb: Aabb) -> Result<(), IndexError> {
         check_box(id, &aabb)?;
         check_count(self.len + 1)?;
         if self.contains(id) {
-            return Err(Error::RepeatedId { id });
+            return Err(IndexError::RepeatedId { id });
         }
         self.len += 1;
         self.places.admit(id, self.len);
@@ -61,8 +61,11 @@ impl Octree {
     ///
     /// # Errors
     /// An id is absent, a box has a NaN or its min above its max, or there are more than
-    /// 2<sup>28</sup> pairs. Then no object has moved.
-    pub fn update(&mut self, moves: impl IntoIterator<Item = (u32, Aabb)>) -> Result<(), Error> {
+    /// 2<sup>28</sup> moves. Then no object has moved.
+    pub fn update(
+        &mut self,
+        moves: impl IntoIterator<Item = (u32, Aabb)>,
+    ) -> Result<(), IndexError> {
         self.stage(moves)?;
         self.apply_staged(Threads::One);
         Ok(())
@@ -76,7 +79,7 @@ impl Octree {
     pub fn par_update(
         &mut self,
         moves: impl IntoIterator<Item = (u32, Aabb)>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), IndexError> {
         self.stage(moves)?;
         self.apply_staged(Threads::Pool);
         Ok(())
@@ -90,7 +93,7 @@ impl Octree {
     ///
     /// # Errors
     /// An object's box has a NaN or its min above its max. Then no object has moved.
-    pub fn update_all(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+    pub fn update_all(&mut self, boxes: &[Aabb]) -> Result<(), IndexError> {
         self.move_all(boxes, Threads::One)
     }
 
@@ -99,7 +102,7 @@ impl Octree {
     /// # Errors
     /// As [`Octree::update_all`].
     #[cfg(feature = "rayon")]
-    pub fn par_update_all(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+    pub fn par_update_all(&mut self, boxes: &[Aabb]) -> Result<(), IndexError> {
         self.move_all(boxes, Threads::Pool)
     }
 
@@ -115,24 +118,6 @@ impl Octree {
         }
         self.len = 0;
         (self.classes, self.sweep) = (Default::default(), Sweep::START);
-    }
-
-    fn stage(&mut self, moves: impl IntoIterator<Item = (u32, Aabb)>) -> Result<(), Error> {
-        let (mut moves, staged) = (moves.into_iter(), &mut self.scratch.staged);
-        check_count(moves.size_hint().0)?;
-        staged.clear();
-        let room = staged.capacity();
-        let stage = |(id, aabb)| {
-            check_box(id, &aabb)?;
-            check_count(staged.len() + 1)?;
-            let place = self.places.get_packed(id).ok_or(Error::AbsentId { id })?;
-            staged.push((place, aabb));
-            Ok(())
-        };
-        moves.try_for_each(stage).inspect_err(|_| {
-            staged.clear();
-            staged.shrink_to(room);
-        })
     }
 
     fn apply_staged(&mut self, threads: Threads) {
@@ -166,7 +151,7 @@ impl Octree {
         self.settle(&[], threads);
     }
 
-    fn move_all(&mut self, boxes: &[Aabb], threads: Threads) -> Result<(), Error> {
+    fn move_all(&mut self, boxes: &[Aabb], threads: Threads) -> Result<(), IndexError> {
         let check = |first: usize, boxes: &[Aabb]| {
             let faults = (first..).zip(boxes).filter(|(_, aabb)| !aabb.is_valid());
             (faults.filter_map(|(index, aabb)| Some((u32::try_from(index).ok()?, aabb))))

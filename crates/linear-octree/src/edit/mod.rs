@@ -16,6 +16,7 @@ mod refit;
 mod settle;
 mod slots;
 mod splice;
+mod stage;
 mod sweep;
 mod tagging;
 

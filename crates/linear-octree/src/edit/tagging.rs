@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::error::check_distance_range;
 use crate::places::Place;
 use crate::tags::Tags;
-use crate::{Error, Octree};
+use crate::{IndexError, Octree};
 
 impl Octree {
     /// Puts an object on the layers whose bits are set. Until then it is on all 32.
@@ -15,7 +15,7 @@ impl Octree {
     ///
     /// # Errors
     /// The id is absent.
-    pub fn set_layers(&mut self, id: u32, layers: u32) -> Result<(), Error> {
+    pub fn set_layers(&mut self, id: u32, layers: u32) -> Result<(), IndexError> {
         self.retag(id, |tags| Tags { layers, ..tags })
     }
 
@@ -30,7 +30,7 @@ impl Octree {
     ///
     /// # Errors
     /// The id is absent, or the range does not have `0 <= start <= end`.
-    pub fn set_distance_range(&mut self, id: u32, range: Range<f32>) -> Result<(), Error> {
+    pub fn set_distance_range(&mut self, id: u32, range: Range<f32>) -> Result<(), IndexError> {
         let [near, far] = check_distance_range(id, range)?;
         self.retag(id, |tags| Tags { near, far, ..tags })
     }
@@ -46,8 +46,8 @@ impl Octree {
         self.places.get(id).map(|place| self.tags_at(place))
     }
 
-    fn retag(&mut self, id: u32, change: impl FnOnce(Tags) -> Tags) -> Result<(), Error> {
-        let place = self.places.get(id).ok_or(Error::AbsentId { id })?;
+    fn retag(&mut self, id: u32, change: impl FnOnce(Tags) -> Tags) -> Result<(), IndexError> {
+        let place = self.places.get(id).ok_or(IndexError::AbsentId { id })?;
         self.set_tags_at(place, change(self.tags_at(place)));
         if let Place::Page { page, .. } = place {
             self.respan(page);

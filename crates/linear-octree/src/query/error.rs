@@ -32,7 +32,7 @@ pub enum QueryError {
     /// A ray's direction is zero on every axis.
     #[error("the ray's direction is zero")]
     #[non_exhaustive]
-    NoDirection,
+    ZeroDirection,
     /// More pairs overlap than [`PairQuery::at_most`](crate::PairQuery::at_most) allows.
     #[error("more than {limit} pairs overlap; visit them, or raise the limit with `at_most`")]
     #[non_exhaustive]

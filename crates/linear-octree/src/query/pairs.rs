@@ -85,6 +85,12 @@ impl Deref for Pairs {
     }
 }
 
+impl AsRef<[[u32; 2]]> for Pairs {
+    fn as_ref(&self) -> &[[u32; 2]] {
+        self
+    }
+}
+
 impl<'a> IntoIterator for &'a Pairs {
     type Item = &'a [u32; 2];
     type IntoIter = std::slice::Iter<'a, [u32; 2]>;

@@ -58,7 +58,7 @@ impl Ray {
         let origin = finite("origin", origin.into())?;
         let [x, y, z] = finite("direction", direction.into())?;
         let ray =
-            Self::along(origin, [x.into(), y.into(), z.into()]).ok_or(QueryError::NoDirection)?;
+            Self::along(origin, [x.into(), y.into(), z.into()]).ok_or(QueryError::ZeroDirection)?;
         Ok(Self {
             length: f64::INFINITY,
             ..ray

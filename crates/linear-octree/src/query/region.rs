@@ -6,7 +6,7 @@ use super::error::{QueryError, finite, not_negative};
 use super::kernel::{self, Scope, Sink, Sphere};
 use super::visit_each;
 use crate::error::check_box;
-use crate::{Aabb, Error, Octree};
+use crate::{Aabb, IndexError, Octree};
 
 /// A region to find objects in: a box, a sphere or a point. Touching it counts.
 ///
@@ -47,7 +47,7 @@ impl Query {
     pub fn aabb(aabb: Aabb) -> Result<Self, QueryError> {
         match check_box(0, &aabb) {
             Ok(()) => Ok(Self::of(Region::Box(aabb))),
-            Err(Error::NotANumber { .. }) => Err(QueryError::NotANumber { parameter: "box" }),
+            Err(IndexError::NotANumber { .. }) => Err(QueryError::NotANumber { parameter: "box" }),
             Err(_) => Err(QueryError::Inverted),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use linear_octree::layout::{Layout, count_strays, validate};
-use linear_octree::{Aabb, Error, Octree};
+use linear_octree::{Aabb, IndexError, Octree};
 use octacull_reference::scenes;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -38,8 +38,8 @@ proptest! {
     fn from_pairs_in_any_order(scene in select(scenes::ALL), count in 0..2000_usize, seed: u64, stride: u32) {
         let ids = (0..).map(|index: u32| u32::MAX.wrapping_add(index.wrapping_mul(stride | 1)));
         let pairs: Vec<_> = ids.zip(aabbs(scene(count, seed))).collect();
-        let tree = Octree::from_pairs(pairs.iter().copied())?;
-        let backwards = Octree::from_pairs(pairs.iter().copied().rev())?;
+        let tree = Octree::from_objects(pairs.iter().copied())?;
+        let backwards = Octree::from_objects(pairs.iter().copied().rev())?;
         prop_assert_eq!(validate(&tree)?, BTreeMap::from_iter(pairs));
         prop_assert!(shape(&tree) == shape(&backwards), "the order of the pairs shows in the tree");
     }
@@ -103,30 +103,27 @@ fn no_arrangement_makes_a_tree_deep_or_large() {
 fn a_bad_box_is_refused_with_its_id() {
     let good = point([0.0; 3]);
     for axis in 0..3 {
-        let with = |x: f32| std::array::from_fn(|at| if at == axis { x } else { 0.0 });
-        type Refusal = fn(u32) -> Error;
-        let cases: [(Aabb, Refusal); 4] = [
-            (Aabb::new(with(f32::NAN), with(1.0)), |id| {
-                Error::NotANumber { id }
-            }),
-            (Aabb::new(with(-1.0), with(f32::NAN)), |id| {
-                Error::NotANumber { id }
-            }),
-            (Aabb::new(with(1e-45), with(0.0)), |id| Error::Inverted {
-                id,
-            }),
+        let with = |x: f32| [0, 1, 2].map(|at| if at == axis { x } else { 0.0 });
+        let cases = [
+            (with(f32::NAN), with(1.0), "a NaN coordinate"),
+            (with(-1.0), with(f32::NAN), "a NaN coordinate"),
+            (with(1e-45), with(0.0), "its min above its max"),
             (
-                Aabb::new(with(f32::INFINITY), with(f32::NEG_INFINITY)),
-                |id| Error::Inverted { id },
+                with(f32::INFINITY),
+                with(f32::NEG_INFINITY),
+                "its min above its max",
             ),
         ];
-        for (bad, error) in cases {
-            assert_eq!(Octree::from_boxes(&[good, good, bad]).err(), Some(error(2)));
-            assert_eq!(
-                Octree::from_pairs([(900, bad), (3, good)]).err(),
-                Some(error(900))
-            );
-            assert!(error(900).to_string().contains("id 900"));
+        for (min, max, fault) in cases {
+            let bad = Aabb::new(min, max);
+            for (id, result) in [
+                (2, Octree::from_boxes(&[good, good, bad])),
+                (900, Octree::from_objects([(900, bad), (3, good)])),
+            ] {
+                let error = result.unwrap_err();
+                assert_eq!(error.id(), Some(id));
+                assert_eq!(error.to_string(), format!("the box of id {id} has {fault}"));
+            }
         }
     }
 }
@@ -135,23 +132,23 @@ fn a_bad_box_is_refused_with_its_id() {
 fn a_repeated_id_is_refused_wherever_its_boxes_lie() {
     for second in [point([0.0; 3]), point([-1e9; 3]), everything()] {
         let pairs = [(7, point([0.0; 3])), (1, point([1.0; 3])), (7, second)];
-        assert_eq!(
-            Octree::from_pairs(pairs).err(),
-            Some(Error::RepeatedId { id: 7 })
-        );
+        assert!(matches!(
+            Octree::from_objects(pairs).err(),
+            Some(IndexError::RepeatedId { id: 7, .. })
+        ));
     }
 }
 
 #[test]
 fn an_endless_iterator_is_refused_before_it_is_stored() {
     let endless = std::iter::repeat((0, point([0.0; 3])));
-    assert_eq!(
-        Octree::from_pairs(endless).err(),
-        Some(Error::TooManyObjects)
-    );
+    assert!(matches!(
+        Octree::from_objects(endless).err(),
+        Some(IndexError::TooManyObjects { .. })
+    ));
     let silent = std::iter::from_fn(|| Some((0, point([0.0; 3]))));
-    assert_eq!(
-        Octree::from_pairs(silent).err(),
-        Some(Error::RepeatedId { id: 0 })
-    );
+    assert!(matches!(
+        Octree::from_objects(silent).err(),
+        Some(IndexError::RepeatedId { id: 0, .. })
+    ));
 }

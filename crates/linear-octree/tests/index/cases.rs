@@ -1,7 +1,7 @@
 //! Small edits of the kinds that break other trees.
 
 use linear_octree::layout::Layout;
-use linear_octree::{Aabb, Error, Octree};
+use linear_octree::{Aabb, IndexError, Octree};
 use octacull_reference::{allocations, scenes};
 
 use crate::model::Model;
@@ -17,8 +17,12 @@ fn down_to_nothing_and_back() {
             model.remove(id);
             model.check();
             let tree = &mut model.tree;
-            assert_eq!(tree.update([(id, aabb)]), Err(Error::AbsentId { id }));
-            assert_eq!(tree.set_layers(id, 1), Err(Error::AbsentId { id }));
+            assert!(
+                matches!(tree.update([(id, aabb)]), Err(IndexError::AbsentId { id: at, .. }) if at == id)
+            );
+            assert!(
+                matches!(tree.set_layers(id, 1), Err(IndexError::AbsentId { id: at, .. }) if at == id)
+            );
             assert_eq!((tree.get(id), tree.layers(id)), (None, None));
         }
         assert!(model.tree.is_empty());
@@ -33,10 +37,10 @@ fn a_refused_insert_changes_nothing() {
     model.insert(1, point([1.0; 3]));
     model.insert(1, point([2.0; 3]));
     let inverted = Aabb::new([1.0; 3], [0.0; 3]);
-    assert_eq!(
+    assert!(matches!(
         model.tree.insert(2, inverted),
-        Err(Error::Inverted { id: 2 })
-    );
+        Err(IndexError::Inverted { id: 2, .. })
+    ));
     model.check();
 }
 
@@ -44,7 +48,52 @@ fn a_refused_insert_changes_nothing() {
 fn an_endless_update_is_refused() {
     let mut tree = Octree::from_boxes(&[point([0.0; 3])]).unwrap();
     let endless = std::iter::repeat((0, point([1.0; 3])));
-    assert_eq!(tree.update(endless), Err(Error::TooManyObjects));
+    assert!(matches!(
+        tree.update(endless),
+        Err(IndexError::TooManyMoves { .. })
+    ));
+}
+
+#[test]
+fn the_last_of_many_moves_wins_and_the_rest_take_no_memory() {
+    let place = |n: u32| match n % 7 {
+        0 => everything(),
+        _ => point([n as f32; 3]),
+    };
+    let mut tree = Octree::from_objects((0..300).map(|n| (n, place(n)))).unwrap();
+    let before = tree.heap_bytes();
+    // Ids fall out of the stream one by one, so their last moves are spread all along it.
+    let moves = (0..200_000).map(|n| (n % (300 - n / 700), place(n)));
+    let mut expected: Vec<_> = (0..300).map(place).collect();
+    moves
+        .clone()
+        .for_each(|(id, aabb)| expected[id as usize] = aabb);
+    tree.update(moves).unwrap();
+    assert_holds(&tree, &expected);
+    assert!(tree.heap_bytes() < before + 500_000);
+}
+
+#[test]
+fn node_boxes_hold_every_bounded_object_on_every_level() {
+    assert_eq!(Octree::new().node_boxes().count(), 0);
+    let mut boxes: Vec<_> = (0..3000)
+        .map(|n| point([n as f32, (n % 50) as f32, 0.0]))
+        .collect();
+    boxes.push(everything());
+    let mut tree = Octree::from_boxes(&boxes).unwrap();
+    for id in 1000..2000 {
+        tree.remove(id);
+    }
+    let nodes: Vec<_> = tree.node_boxes().collect();
+    let (top, around_all) = nodes[0];
+    assert!(top >= 2 && (2999.0..2999.01).contains(&around_all.max()[0]));
+    for (id, aabb) in tree.iter().filter(|&(id, _)| id < 3000) {
+        for level in 0..=top {
+            let holds =
+                |&(height, node): &(u32, Aabb)| height == level && node.union(&aabb) == node;
+            assert!(nodes.iter().any(holds), "id {id} at height {level}");
+        }
+    }
 }
 
 #[test]
@@ -52,7 +101,10 @@ fn a_refused_update_keeps_no_memory() {
     let mut tree = Octree::from_boxes(&[point([0.0; 3])]).unwrap();
     let before = tree.heap_bytes();
     let moves = (0..=10_000).map(|n| (n / 10_000, point([1.0; 3])));
-    assert_eq!(tree.update(moves), Err(Error::AbsentId { id: 1 }));
+    assert!(matches!(
+        tree.update(moves),
+        Err(IndexError::AbsentId { id: 1, .. })
+    ));
     assert_eq!(tree.heap_bytes(), before);
 }
 
@@ -60,8 +112,11 @@ fn a_refused_update_keeps_no_memory() {
 fn a_distance_range_must_be_in_order() {
     let mut tree = Octree::from_boxes(&[point([0.0; 3])]).unwrap();
     for range in [-1.0..1.0, 2.0..1.0, f32::NAN..1.0, 0.0..f32::NAN] {
-        let refusal = Err(Error::BadDistanceRange { id: 0 });
-        assert_eq!(tree.set_distance_range(0, range), refusal);
+        let result = tree.set_distance_range(0, range);
+        assert!(matches!(
+            result,
+            Err(IndexError::BadDistanceRange { id: 0, .. })
+        ));
     }
     assert_eq!(tree.distance_range(0), Some(0.0..f32::INFINITY));
     tree.set_distance_range(0, -0.0..5.0).unwrap();

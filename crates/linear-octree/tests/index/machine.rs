@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use linear_octree::layout::set_level;
-use linear_octree::{Aabb, Error};
+use linear_octree::{Aabb, IndexError};
 use octacull_reference::scenes;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -143,19 +143,21 @@ impl Machine {
         let before = shape(tree);
 
         let ending = |last| moves.iter().copied().chain([last]);
-        assert_eq!(
-            tree.update(ending((id, nan))),
-            Err(Error::NotANumber { id })
+        assert!(
+            matches!(tree.update(ending((id, nan))), Err(IndexError::NotANumber { id: at, .. }) if at == id)
         );
-        assert_eq!(
-            tree.update(ending((absent, everything()))),
-            Err(Error::AbsentId { id: absent })
+        assert!(
+            matches!(tree.update(ending((absent, everything()))), Err(IndexError::AbsentId { id: at, .. }) if at == absent)
         );
         if id < 10_000 {
             let mut boxes = vec![everything(); id as usize];
             boxes.push(nan);
-            assert_eq!(tree.update_all(&boxes), Err(Error::NotANumber { id }));
-            assert_eq!(tree.rebuild(&boxes), Err(Error::NotANumber { id }));
+            assert!(
+                matches!(tree.update_all(&boxes), Err(IndexError::NotANumber { id: at, .. }) if at == id)
+            );
+            assert!(
+                matches!(tree.rebuild(&boxes), Err(IndexError::NotANumber { id: at, .. }) if at == id)
+            );
         }
         assert!(shape(tree) == before);
     }

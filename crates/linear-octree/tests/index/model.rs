@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use linear_octree::layout::validate;
-use linear_octree::{Aabb, Error, Octree};
+use linear_octree::{Aabb, IndexError, Octree};
 use octacull_reference::Bounds;
 use octacull_reference::ogre::SceneManager;
 
@@ -40,7 +40,9 @@ impl Model {
     pub(crate) fn insert(&mut self, id: u32, aabb: Aabb) {
         let result = self.tree.insert(id, aabb);
         if self.objects.contains_key(&id) {
-            return assert_eq!(result, Err(Error::RepeatedId { id }));
+            return assert!(
+                matches!(result, Err(IndexError::RepeatedId { id: at, .. }) if at == id)
+            );
         }
         assert_eq!(result, Ok(()));
         self.note(id, aabb);

@@ -93,7 +93,7 @@ impl World {
         let pairs = objects
             .iter()
             .map(|object| (object.id, aabb(object.bounds)));
-        let tree = Octree::from_pairs(pairs).unwrap();
+        let tree = Octree::from_objects(pairs).unwrap();
         Self { tree, objects }
     }
 

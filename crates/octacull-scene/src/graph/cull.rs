@@ -26,15 +26,13 @@ impl GraphCuller {
         Self::default()
     }
 
-    /// A culler on the given SIMD level. All find the same objects.
+    /// The same culler on another SIMD level. All find the same objects.
     ///
     /// # Errors
     /// The level is not among [`SimdLevel::supported`].
-    pub fn with_simd_level(level: SimdLevel) -> Result<Self, SimdError> {
-        Ok(Self {
-            culler: Culler::with_simd_level(level)?,
-            found: Vec::new(),
-        })
+    pub fn with_simd_level(mut self, level: SimdLevel) -> Result<Self, SimdError> {
+        self.culler = self.culler.with_simd_level(level)?;
+        Ok(self)
     }
 
     /// The objects that may be seen in `view`, and are not flagged as hidden.

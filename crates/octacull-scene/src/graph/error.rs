@@ -54,30 +54,39 @@ pub enum GraphError {
     },
     /// An object's bounds have a NaN coordinate.
     #[error("the object's bounds have a NaN coordinate")]
+    #[non_exhaustive]
     BoundsNotANumber,
     /// An object's bounds have their `min` above their `max` on some axis.
     #[error("the object's bounds have their min above their max")]
+    #[non_exhaustive]
     BoundsInverted,
     /// An object's occluder is not within the object's bounds, has a NaN, or is an inverted box.
     #[error("the occluder is not within its object's bounds, has a NaN, or is an inverted box")]
+    #[non_exhaustive]
     OccluderOutsideBounds,
     /// A range of distances has a NaN, starts below zero, or ends before it starts.
     #[error("the distance range has a NaN, starts below zero, or ends before it starts")]
+    #[non_exhaustive]
     BadDistanceRange,
     /// The eye or the direction that a render queue sorts by is not finite, or the direction is zero.
     #[error("the eye or direction to sort by is NaN or infinite, or the direction is zero")]
+    #[non_exhaustive]
     BadViewpoint,
     /// The graph has been edited since its last update.
     #[error("the graph has been edited since its last update")]
+    #[non_exhaustive]
     OutOfDate,
     /// There would be more than 2<sup>28</sup> nodes.
     #[error("more than {MAX_SLOTS} nodes")]
+    #[non_exhaustive]
     TooManyNodes,
     /// There would be more than 2<sup>28</sup> objects.
     #[error("more than {MAX_SLOTS} objects")]
+    #[non_exhaustive]
     TooManyObjects,
     /// There is not the memory for the room that was asked for.
     #[error("not enough memory to reserve so many nodes and objects")]
+    #[non_exhaustive]
     OutOfMemory,
 }
 

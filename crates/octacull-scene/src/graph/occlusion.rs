@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use linear_octree::Aabb;
-use octacull::{Occluder, OcclusionBuffer, OcclusionError, View};
+use octacull::{Occluder, OcclusionBuffer, OcclusionError, View, internals};
 
 use super::{FoundObjects, GraphCuller, GraphError, Snapshot};
 use crate::Blend;
@@ -74,7 +74,7 @@ impl OccluderShape {
     fn borrowed(&self) -> Option<Occluder<'_>> {
         let shape = &*self.0;
         let occluder = match &shape.mesh {
-            Some(mesh) => Occluder::checked_mesh(&mesh.positions, mesh.indices.as_chunks().0),
+            Some(mesh) => internals::checked_mesh(&mesh.positions, mesh.indices.as_chunks().0),
             None => Occluder::solid(shape.bounds?),
         };
         Some((occluder.two_sided(shape.is_two_sided)).clockwise(shape.is_clockwise))

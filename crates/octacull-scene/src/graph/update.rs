@@ -105,7 +105,7 @@ impl SceneGraph {
         // more objects than there have ever been.
         if fresh.len() > self.tree_peak {
             let all = self.tree.iter().chain(fresh.iter().copied());
-            self.tree = Octree::from_pairs(all).expect(Self::IN_TREE);
+            self.tree = Octree::from_objects(all).expect(Self::IN_TREE);
             for index in 0..self.objects.details.len() as u32 {
                 if self.objects.id_if_present(index).is_some() {
                     copy_tags(&self.objects, index, &mut self.tree).expect(Self::IN_TREE);

@@ -28,15 +28,13 @@ impl LevelCuller {
         Self::default()
     }
 
-    /// A culler on the given SIMD level. All give the same draws.
+    /// The same culler on another SIMD level. All give the same draws.
     ///
     /// # Errors
     /// The level is not among [`SimdLevel::supported`].
-    pub fn with_simd_level(level: SimdLevel) -> Result<Self, SimdError> {
-        Ok(Self {
-            mesh: MeshCuller::with_simd_level(level)?,
-            ..Self::default()
-        })
+    pub fn with_simd_level(mut self, level: SimdLevel) -> Result<Self, SimdError> {
+        self.mesh = self.mesh.with_simd_level(level)?;
+        Ok(self)
     }
 
     /// Every triangle that touches the view's volume and may be seen from the eye.
@@ -102,9 +100,9 @@ impl LevelCuller {
     pub fn find_in_box<'a>(
         &'a mut self,
         level: &'a Level,
-        aabb: Aabb,
+        aabb: &Aabb,
     ) -> Result<LevelDraws<'a>, LevelError> {
-        let volume = PlacedMesh::from(&level.mesh).local_box(&aabb);
+        let volume = PlacedMesh::from(&level.mesh).local_box(aabb);
         Ok(self.cull(level, &volume.ok_or(MeshError::BadBox)?, Eye::NOWHERE))
     }
 }
@@ -155,8 +153,8 @@ impl<'a> LevelDraws<'a> {
     /// Whether any of a box is in the PVS and not behind shut doors: the test for an object that
     /// moves. The view is not asked. It is true if no PVS was used, or the box has a NaN.
     #[must_use]
-    pub fn is_in_pvs(&self, aabb: Aabb) -> bool {
-        let hides = |pvs: &VisibleSet| pvs.hides_box(self.level, &aabb);
+    pub fn is_in_pvs(&self, aabb: &Aabb) -> bool {
+        let hides = |pvs: &VisibleSet| pvs.hides_box(self.level, aabb);
         self.pvs.and_then(hides).is_none()
     }
 }

@@ -3,7 +3,7 @@
 use crate::MeshError;
 
 /// Why a level cannot be built, or a change to it is refused. The level is then as it was.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LevelError {
     /// The map's meshes would pass its limits.

@@ -64,7 +64,7 @@ impl Level {
         let (positions, triangles) = self.mesh.cluster_triangles(cluster);
         let triangles = self.outlines.get(cluster).unwrap_or(triangles);
         let occluder = opacity.occluder(positions, triangles)?;
-        let occluder = occluder.least_pixels(triangles.len() as u32 * PIXELS_A_TRIANGLE);
+        let occluder = occluder.with_least_pixels(triangles.len() as u32 * PIXELS_A_TRIANGLE);
         Some(match is_at_rest {
             true => occluder,
             false => occluder.transformed(transform.to_cols_array()),

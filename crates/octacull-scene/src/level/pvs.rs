@@ -146,7 +146,7 @@ mod tests {
         };
         let refills = [5.0, 9.0, -5.0, -9.0].map(|x| is_refilled(&level, x));
         assert_eq!(refills, [true, false, true, false]);
-        level.set_shown(1, false).unwrap();
+        level.set_visible(1, false).unwrap();
         level.set_door_open(1, true).unwrap();
         assert!(!is_refilled(&level, -9.0));
         level.set_door_open(1, false).unwrap();

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use bsp_format::{LightmapId, Map, Vertex};
+use octacull::Aabb;
 
 use super::Tally;
 use super::areas::Areas;
@@ -15,7 +16,7 @@ use crate::{Opacity, StaticMesh};
 /// [`LevelCuller`](crate::LevelCuller).
 ///
 /// Upload [`vertices`](Self::vertices) and [`indices`](Self::indices) once. Submodels, such as doors
-/// and lifts, start where the map puts them, shown, and with their areas linked.
+/// and lifts, start where the map puts them, visible, and with their areas linked.
 #[derive(Clone)]
 pub struct Level {
     pub(super) map: Map<'static>,
@@ -103,6 +104,18 @@ impl Level {
             faces: self.surfaces.len(),
             triangles: self.indices().len() / 3,
         }
+    }
+
+    /// The box around the triangles, if there are any, with each submodel where it stands now.
+    #[must_use]
+    pub fn bounds(&self) -> Option<Aabb> {
+        let boxes = self.models.iter().filter_map(Model::bounds);
+        boxes.reduce(|all, one| all.union(&one))
+    }
+
+    /// As [`Octree::node_boxes`](octacull::Octree::node_boxes), of the tree that the level is culled by.
+    pub fn node_boxes(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        self.mesh.node_boxes()
     }
 
     /// A point of the caller's in the map's own axes.

@@ -19,7 +19,7 @@ pub(super) struct Model {
     pub(super) clusters: Range<u32>,
     /// From its vertices to where it stands now.
     pub(super) transform: Mat4,
-    pub(super) is_shown: bool,
+    pub(super) is_visible: bool,
     /// Around its vertices, if it has any triangles.
     at_rest: Option<Aabb>,
 }
@@ -31,14 +31,19 @@ impl Model {
             at_rest: boxes.reduce(|a, b| a.union(&b)),
             clusters,
             transform: Mat4::IDENTITY,
-            is_shown: true,
+            is_visible: true,
         }
+    }
+
+    /// Where it stands now.
+    pub(super) fn bounds(&self) -> Option<Aabb> {
+        Some(self.at_rest?.transformed(self.transform.to_cols_array()))
     }
 
     /// Where it stands now, with a unit to spare, as the game has it: a flat model on a wall must
     /// reach the room in front.
     pub(super) fn reach(&self) -> Option<Aabb> {
-        let bounds = self.at_rest?.transformed(self.transform.to_cols_array());
+        let bounds = self.bounds()?;
         let (min, max) = (Vec3::from(bounds.min()), Vec3::from(bounds.max()));
         Some(Aabb::new(min - 1.0, max + 1.0))
     }
@@ -86,12 +91,18 @@ impl Level {
         Ok(())
     }
 
+    /// Whether culls return a model, if there is such a model. They do until it is set.
+    #[must_use]
+    pub fn is_visible(&self, model: u32) -> Option<bool> {
+        Some(self.models.get(model as usize)?.is_visible)
+    }
+
     /// Shows or hides a submodel. That neither opens nor shuts a door.
     ///
     /// # Errors
     /// There is no such submodel.
-    pub fn set_shown(&mut self, model: u32, is_shown: bool) -> Result<(), LevelError> {
-        submodel(&mut self.models, model)?.is_shown = is_shown;
+    pub fn set_visible(&mut self, model: u32, is_visible: bool) -> Result<(), LevelError> {
+        submodel(&mut self.models, model)?.is_visible = is_visible;
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The clusters that are still to be drawn, as bits. Reading them back sorts them.
 
-use std::iter;
+#[cfg(feature = "bsp")]
+use linear_octree::layout::Ones;
 
 pub(super) const WORD_BITS: usize = u64::BITS as usize;
 
@@ -56,7 +57,7 @@ impl ClusterSet {
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
         for word in self.used.iter().map(|&word| word as usize) {
             let mut kept = 0;
-            for bit in ones(self.words[word]) {
+            for bit in Ones(self.words[word]) {
                 kept |= u64::from(keep(word * WORD_BITS + bit)) << bit;
             }
             self.words[word] = kept;
@@ -68,16 +69,4 @@ impl ClusterSet {
         let numbers = self.used.iter().map(|&word| word as usize);
         numbers.map(|word| (word, self.words[word]))
     }
-}
-
-/// The places of the bits that are set, lowest first.
-#[inline]
-pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    iter::from_fn(move || {
-        (bits != 0).then(|| {
-            let place = bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            place
-        })
-    })
 }

@@ -30,15 +30,13 @@ impl MeshCuller {
         Self::default()
     }
 
-    /// A culler on the given SIMD level. All give the same draws.
+    /// The same culler on another SIMD level. All give the same draws.
     ///
     /// # Errors
     /// The level is not among [`SimdLevel::supported`].
-    pub fn with_simd_level(level: SimdLevel) -> Result<Self, SimdError> {
-        Ok(Self {
-            culler: Culler::with_simd_level(level)?,
-            ..Self::default()
-        })
+    pub fn with_simd_level(mut self, level: SimdLevel) -> Result<Self, SimdError> {
+        self.culler = self.culler.with_simd_level(level)?;
+        Ok(self)
     }
 
     /// Every triangle that touches the view's volume, and some of their neighbours.
@@ -57,10 +55,10 @@ impl MeshCuller {
     pub fn find_in_box<'a>(
         &'a mut self,
         mesh: impl Into<PlacedMesh<'a>>,
-        aabb: Aabb,
+        aabb: &Aabb,
     ) -> Result<Draws<'a>, MeshError> {
         let placed = mesh.into();
-        let volume = placed.local_box(&aabb).ok_or(MeshError::BadBox)?;
+        let volume = placed.local_box(aabb).ok_or(MeshError::BadBox)?;
         self.select(placed.mesh, &volume);
         Ok(self.draws(placed.mesh))
     }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use linear_octree::layout::Ones;
 
 use super::StaticMesh;
-use super::cluster_set::{ClusterSet, WORD_BITS, ones};
+use super::cluster_set::{ClusterSet, WORD_BITS};
 
 /// One indexed draw, as a GPU reads it from an indirect buffer: 20 bytes.
 ///
@@ -62,7 +63,7 @@ impl DrawList {
             let (clusters, borders) = (&mesh.clusters.list[word * WORD_BITS..], mesh.borders[word]);
             let firsts = bits & (!(bits << 1) | borders);
             let lasts = bits & (!(bits >> 1) | borders >> 1);
-            for (first, last) in ones(firsts).zip(ones(lasts)) {
+            for (first, last) in Ones(firsts).zip(Ones(lasts)) {
                 let (first, last) = (clusters[first], clusters[last]);
                 let index_count = last.end_index - first.first_index;
                 let goes_on = first.first_index == end_index && first.buffer == buffer;

@@ -1,6 +1,6 @@
 //! A mesh that hides parts of itself, and whatever else is behind it.
 
-use octacull::{Occluder, OcclusionBuffer, View};
+use octacull::{Occluder, OcclusionBuffer, View, internals};
 
 use super::{Draws, MeshCuller, PlacedMesh, StaticMesh};
 
@@ -31,16 +31,17 @@ impl MeshCuller {
         mesh: impl Into<PlacedMesh<'a>>,
         view: &View,
         buffer: &mut OcclusionBuffer,
-        mut opacity: impl FnMut(u32) -> Opacity,
+        mut opacity: impl FnMut(usize) -> Opacity,
     ) -> Draws<'a> {
         let placed = mesh.into();
-        if !buffer.serves(view) {
+        if !internals::serves(buffer, view) {
             return self.cull(placed, view);
         }
         let (mesh, volume) = (placed.mesh, placed.local(view));
         let mut occluder = |cluster: u32| {
             let (positions, triangles) = mesh.cluster_triangles(cluster);
-            opacity(mesh.clusters.list[cluster as usize].buffer).occluder(positions, triangles)
+            let buffer = mesh.clusters.list[cluster as usize].buffer;
+            opacity(buffer as usize).occluder(positions, triangles)
         };
         let mut walk = |buffer: &mut OcclusionBuffer| {
             let unhidden = self
@@ -103,7 +104,7 @@ impl Opacity {
         positions: &'a [[f32; 3]],
         triangles: &'a [[u32; 3]],
     ) -> Option<Occluder<'a>> {
-        let occluder = Occluder::checked_mesh(positions, triangles);
+        let occluder = internals::checked_mesh(positions, triangles);
         let occluder = occluder
             .two_sided(self == Self::TwoSided)
             .clockwise(self == Self::Back);

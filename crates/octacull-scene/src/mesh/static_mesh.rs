@@ -120,6 +120,11 @@ impl StaticMesh {
     pub fn bounds(&self) -> Option<Aabb> {
         self.bounds
     }
+
+    /// As [`Octree::node_boxes`], of the tree that the mesh is culled by.
+    pub fn node_boxes(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        self.tree.node_boxes()
+    }
 }
 
 impl fmt::Debug for StaticMesh {

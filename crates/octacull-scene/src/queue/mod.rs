@@ -69,7 +69,11 @@ impl RenderQueue {
     ///
     /// # Errors
     /// The viewpoint is not finite, or is a direction of zero.
-    pub fn fill(&mut self, objects: &FoundObjects, viewpoint: Viewpoint) -> Result<(), GraphError> {
+    pub fn refill(
+        &mut self,
+        objects: &FoundObjects,
+        viewpoint: Viewpoint,
+    ) -> Result<(), GraphError> {
         viewpoint.check()?;
         let scene = objects.scene();
         self.set.cover(scene.state_numbers().len());

@@ -71,7 +71,7 @@ fn a_busy_frame_allocates_nothing() {
         assert!(!found.is_empty() && scene.moved().count() > 500);
         assert!(!culler.cull_shadow_casters(scene, &view).is_empty());
         let visible = culler.cull(scene, &view);
-        queue.fill(&visible, Viewpoint::Eye([0.0; 3])).unwrap();
+        queue.refill(&visible, Viewpoint::Eye([0.0; 3])).unwrap();
         assert!(queue.batches().len() > 2);
     });
 }

@@ -120,7 +120,7 @@ fn every_simd_level_finds_the_same_objects() {
     assert!((1..1000).contains(&expected.len()));
     let view = View::from_camera(&Camera::perspective(FRAC_PI_2, 1.0, 1.0, 100.0)).unwrap();
     for level in SimdLevel::supported() {
-        let mut culler = GraphCuller::with_simd_level(level).unwrap();
+        let mut culler = GraphCuller::new().with_simd_level(level).unwrap();
         let mut found = Vec::from_iter(culler.cull(graph.update(), &view).iter());
         found.sort_unstable();
         assert_eq!(found, expected);

@@ -157,18 +157,18 @@ fn a_transform_must_be_affine() {
 fn bounds_and_distances_must_be_sound() {
     let (mut graph, node, object) = scene();
     let not_a_number = Aabb::new([0.0, f32::NAN, 0.0], [1.0; 3]);
-    for (bounds, error) in [
-        (not_a_number, GraphError::BoundsNotANumber),
-        (cube(-1.0), GraphError::BoundsInverted),
-    ] {
-        assert_eq!(graph.set_bounds(object, bounds), Err(error.clone()));
-        assert_eq!(graph.attach(node, Object::new(bounds)), Err(error));
+    for (bounds, cause) in [(not_a_number, "a NaN"), (cube(-1.0), "min above their max")] {
+        assert!(message(graph.set_bounds(object, bounds)).contains(cause));
+        assert!(message(graph.attach(node, Object::new(bounds))).contains(cause));
     }
     for range in [f32::NAN..1.0, 0.0..f32::NAN, -1.0..1.0, 2.0..1.0] {
         let bad = Object::new(cube(1.0)).with_distance_range(range.clone());
-        assert_eq!(graph.attach(node, bad), Err(GraphError::BadDistanceRange));
+        assert!(matches!(
+            graph.attach(node, bad),
+            Err(GraphError::BadDistanceRange { .. })
+        ));
         let result = graph.set_distance_range(object, range);
-        assert_eq!(result, Err(GraphError::BadDistanceRange));
+        assert!(matches!(result, Err(GraphError::BadDistanceRange { .. })));
     }
     assert_untouched(&graph, node, object);
 
@@ -213,7 +213,10 @@ fn a_snapshot_is_never_out_of_date() {
     for edit in edits {
         let (mut graph, node, object) = scene();
         edit(&mut graph, node, object).unwrap();
-        assert_eq!(graph.snapshot().unwrap_err(), GraphError::OutOfDate);
+        assert!(matches!(
+            graph.snapshot(),
+            Err(GraphError::OutOfDate { .. })
+        ));
         graph.update();
         assert!(graph.snapshot().is_ok());
     }
@@ -231,14 +234,14 @@ fn a_viewpoint_must_be_finite() {
     let (mut graph, _, object) = scene();
     let (mut culler, mut queue) = (GraphCuller::new(), RenderQueue::new());
     let mut visible = culler.cull(graph.update(), &ahead());
-    queue.fill(&visible, Viewpoint::Eye([0.0; 3])).unwrap();
+    queue.refill(&visible, Viewpoint::Eye([0.0; 3])).unwrap();
 
     visible.retain(|_| false);
     let points = NOT_FINITE.map(|bad| [0.0, bad, 1.0]);
     let bad = [points.map(Viewpoint::Eye), points.map(Viewpoint::Direction)].concat();
     for viewpoint in bad.into_iter().chain([Viewpoint::Direction([0.0; 3])]) {
-        let result = queue.fill(&visible, viewpoint);
-        assert_eq!(result, Err(GraphError::BadViewpoint));
+        let result = queue.refill(&visible, viewpoint);
+        assert!(matches!(result, Err(GraphError::BadViewpoint { .. })));
     }
     assert_eq!(queue.instances(), [object.index()]);
 }
@@ -246,11 +249,14 @@ fn a_viewpoint_must_be_finite() {
 #[test]
 fn room_is_not_made_for_the_impossible() {
     let (mut graph, node, object) = scene();
-    assert_eq!(graph.reserve(1 << 28, 0), Err(GraphError::TooManyNodes));
-    assert_eq!(
+    assert!(matches!(
+        graph.reserve(1 << 28, 0),
+        Err(GraphError::TooManyNodes { .. })
+    ));
+    assert!(matches!(
         graph.reserve(0, usize::MAX),
-        Err(GraphError::TooManyObjects)
-    );
+        Err(GraphError::TooManyObjects { .. })
+    ));
     assert_eq!(graph.reserve(1000, 1000), Ok(()));
     assert_untouched(&graph, node, object);
 }

@@ -226,8 +226,8 @@ fn what_is_in_the_buffer_already_hides_too() {
 #[test]
 fn an_occluder_must_lie_within_its_object() {
     let (mut graph, wall, prop) = wall_and_prop();
-    let refused = Err(GraphError::OccluderOutsideBounds);
-    assert_eq!(graph.set_bounds(wall, cube(1.0)), refused);
+    let is_refused = |result| matches!(result, Err(GraphError::OccluderOutsideBounds { .. }));
+    assert!(is_refused(graph.set_bounds(wall, cube(1.0))));
 
     let with_nan = [[0.0; 3], [1.0, f32::NAN, 0.0], [0.0, 1.0, 0.0]];
     let solids = [1.1, -0.5, f32::NAN].map(|half_size| OccluderShape::solid(cube(half_size)));
@@ -236,10 +236,10 @@ fn an_occluder_must_lie_within_its_object() {
         OccluderShape::mesh(&with_nan, &[0, 1, 2]).unwrap(),
     ];
     for shape in solids.into_iter().chain(meshes) {
-        assert_eq!(graph.set_occluder(prop, shape.clone()), refused);
+        assert!(is_refused(graph.set_occluder(prop, shape.clone())));
         let (node, object) = (graph.node_of(prop).unwrap(), Object::new(cube(1.0)));
         let result = graph.attach(node, object.with_occluder(shape));
-        assert_eq!(result.map(drop), refused);
+        assert!(is_refused(result.map(drop)));
     }
     assert_eq!(graph.object(prop), Ok(Object::new(cube(1.0))));
 

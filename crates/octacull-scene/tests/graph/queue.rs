@@ -26,7 +26,7 @@ fn batches(graph: &mut SceneGraph, viewpoint: Viewpoint) -> Vec<Vec<u32>> {
     let everywhere = View::from_planes([[0.0, 1.0, 0.0, 1e4]]).unwrap();
     let (mut culler, mut queue) = (GraphCuller::new(), RenderQueue::new());
     let visible = culler.cull(graph.update(), &everywhere);
-    queue.fill(&visible, viewpoint).unwrap();
+    queue.refill(&visible, viewpoint).unwrap();
     Vec::from_iter(queue.batches().map(|batch| batch.instances().to_vec()))
 }
 

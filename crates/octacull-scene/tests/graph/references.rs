@@ -231,7 +231,7 @@ fn check_queue(twins: &Twins, scene: Snapshot, random: &mut Rng, queue: &mut Ren
     };
     let mut culler = GraphCuller::new();
     let visible = culler.cull(scene, &view_of(&camera));
-    queue.fill(&visible, viewpoint).unwrap();
+    queue.refill(&visible, viewpoint).unwrap();
 
     let theirs = ogre::render_queue(&twins.ogre, visible.indexes().to_vec(), depth);
     assert_between(queue.instances().to_vec(), |_| {

@@ -30,7 +30,7 @@ fn a_mesh_allocates_nothing() {
             let (view, near) = (view_of(camera), Aabb::from_sphere(camera.eye, 20.0));
             lists.refill(culler.cull(&mesh, &view));
             lists.refill(culler.cull(mesh.placed(moved).unwrap(), &view));
-            lists.refill(culler.find_in_box(&mesh, near).unwrap());
+            lists.refill(culler.find_in_box(&mesh, &near).unwrap());
         }
         for view in scene.cameras[..4].iter().map(view_of) {
             let placed = mesh.placed(moved).unwrap();
@@ -55,9 +55,9 @@ fn a_level_allocates_nothing_as_the_eye_and_the_doors_move() {
             let moved = Mat4::from_translation(Vec3::splat(frame as f32));
             level.set_transform(1, moved.to_cols_array()).unwrap();
             level.set_door_open(1, frame % 3 == 0).unwrap();
-            level.set_shown(1, frame % 5 != 0).unwrap();
+            level.set_visible(1, frame % 5 != 0).unwrap();
             let seen = culler.cull(&level, &view, Eye::at(eye).drop_back_faces(true));
-            assert!(seen.is_in_pvs(Aabb::from_sphere(eye, 1.0)));
+            assert!(seen.is_in_pvs(&Aabb::from_sphere(eye, 1.0)));
 
             let camera = Camera::perspective(2.0, 1.0, 1.0, 999.0);
             let view = View::from_camera(&camera.looking_to(eye, Vec3::X, Vec3::Z)).unwrap();

@@ -67,7 +67,7 @@ fn a_last_row_may_be_a_little_off_as_that_of_an_inverse_is() {
     let mut transform = Mat4::IDENTITY.to_cols_array();
     (transform[12], transform[15]) = (1e6, 0.99995);
     let bounds = mesh.bounds().unwrap().transformed(transform);
-    let found = culler.find_in_box(mesh.placed(transform).unwrap(), bounds);
+    let found = culler.find_in_box(mesh.placed(transform).unwrap(), &bounds);
     assert_eq!(found.unwrap().triangle_count(), mesh.indices().len() / 3);
 }
 
@@ -75,11 +75,11 @@ fn a_last_row_may_be_a_little_off_as_that_of_an_inverse_is() {
 fn a_box_must_be_one_but_may_lie_at_infinity() {
     let (mesh, mut culler) = (mesh_of(&[terrain(2)]), MeshCuller::new());
     for min in [f32::NAN, 10.0] {
-        let found = culler.find_in_box(&mesh, Aabb::new([0.0, min, 0.0], [9.0; 3]));
+        let found = culler.find_in_box(&mesh, &Aabb::new([0.0, min, 0.0], [9.0; 3]));
         assert!(matches!(found, Err(MeshError::BadBox { .. })));
     }
     for far in [f32::INFINITY, f32::NEG_INFINITY] {
-        let found = culler.find_in_box(&mesh, Aabb::new([far; 3], [far; 3]));
+        let found = culler.find_in_box(&mesh, &Aabb::new([far; 3], [far; 3]));
         assert_eq!(found.unwrap().triangle_count(), 0);
     }
 }

@@ -77,7 +77,7 @@ proptest! {
 
         let (mesh, view, mut culler) = (mesh_of(&buffers), view_of(&camera), MeshCuller::new());
         let placed = mesh.placed(model.to_cols_array()).unwrap();
-        let opacity = |buffer: u32| OPACITIES[buffer as usize];
+        let opacity = |buffer: usize| OPACITIES[buffer];
         let draws = culler.cull_occluding(placed, &view, &mut begun(&view), opacity);
         let drawn = sources_drawn(draws, &mesh, &buffers);
         let shown = Picture::new(&camera, SIZE, &opaque).shows_triangles(&all);
@@ -98,7 +98,7 @@ fn a_wall_hides_the_land_and_the_objects_behind_it_from_its_opaque_side() {
     let object = Aabb::from_sphere([0.0, 0.0, -20.0], 1.0);
     for (opacity, hides) in OPACITIES.into_iter().zip([true, true, false, false]) {
         let mut buffer = begun(&view);
-        let of_buffer = |number| [opacity, Opacity::Clear][number as usize];
+        let of_buffer = |number| [opacity, Opacity::Clear][number];
         let drawn = culler
             .cull_occluding(&mesh, &view, &mut buffer, of_buffer)
             .triangle_count();

@@ -83,7 +83,7 @@ proptest! {
     fn a_box_has_all_that_irrlichts_has_in_it((_, buffers) in scenes(), seed: u64) {
         let (mesh, reference) = (mesh_of(&buffers), TriangleOctree::new(&buffers, 96));
         let (mut culler, mut random) = (MeshCuller::new(), Rng::with_seed(seed));
-        let found = culler.find_in_box(&mesh, everything()).unwrap();
+        let found = culler.find_in_box(&mesh, &everything()).unwrap();
         prop_assert_eq!(sources_drawn(found, &mesh, &buffers), all(&buffers));
 
         // Its sides pass through vertices, and the first is a point.
@@ -93,7 +93,7 @@ proptest! {
             let bounds = Bounds { min: aabb.min(), max: aabb.max() };
             let planes = irrlicht::planes_of_box(&bounds);
             let inside = |lists: &[_]| touching(lists, &buffers, DMat4::IDENTITY, &planes);
-            let ours = sources_drawn(culler.find_in_box(&mesh, aabb).unwrap(), &mesh, &buffers);
+            let ours = sources_drawn(culler.find_in_box(&mesh, &aabb).unwrap(), &mesh, &buffers);
             let expected = inside(&reference.candidates_in_box(&bounds));
             prop_assert!(expected.iter().any(|list| !list.is_empty()));
             prop_assert_eq!(inside(&ours), expected);
@@ -109,7 +109,7 @@ proptest! {
             let placed = mesh.placed(transform.to_cols_array()).unwrap();
             let near = Bounds::cube(camera.eye, 300.0);
             let in_view = sources_drawn(culler.cull(placed, &view_of(camera)), &mesh, &buffers);
-            let in_box = culler.find_in_box(placed, Aabb::new(near.min, near.max)).unwrap();
+            let in_box = culler.find_in_box(placed, &Aabb::new(near.min, near.max)).unwrap();
             for (ours, planes) in [
                 (in_view, camera.planes()),
                 (sources_drawn(in_box, &mesh, &buffers), irrlicht::planes_of_box(&near)),
@@ -125,7 +125,7 @@ proptest! {
         let (mesh, view) = (mesh_of(&buffers), view_of(&scene.cameras[0]));
         let expected = MeshCuller::new().cull(&mesh, &view).records().to_vec();
         for level in SimdLevel::supported() {
-            let mut culler = MeshCuller::with_simd_level(level).unwrap();
+            let mut culler = MeshCuller::new().with_simd_level(level).unwrap();
             prop_assert_eq!(culler.cull(&mesh, &view).records(), &expected);
         }
     }

@@ -66,7 +66,7 @@ fn a_mesh_without_triangles_draws_nothing() {
 fn a_buffer_that_is_wholly_in_view_is_one_draw() {
     let mesh = mesh_of(&[terrain(100), terrain(90)]);
     let mut culler = MeshCuller::new();
-    let draws = culler.find_in_box(&mesh, everything()).unwrap();
+    let draws = culler.find_in_box(&mesh, &everything()).unwrap();
     let ranges = Vec::from_iter(draws.records().iter().map(|draw| draw.indices()));
     assert_eq!(ranges, [0..60_000, 60_000..108_600]);
 }
@@ -145,9 +145,9 @@ fn one_culler_serves_meshes_of_any_size_and_finds_a_few_among_many_buffers() {
     for buffers in [0..20_000, 19_990..19_993, 60..70, 7..8] {
         let (from, to) = (buffers.start as f32, buffers.end as f32 - 0.25);
         let aabb = Aabb::new([from, 0.0, 0.0], [to, 0.0, 0.0]);
-        let draws = culler.find_in_box(&many, aabb).unwrap();
+        let draws = culler.find_in_box(&many, &aabb).unwrap();
         assert!(draws.buffers().map(|batch| batch.buffer).eq(buffers));
-        let others = culler.find_in_box(&few, everything()).unwrap();
+        let others = culler.find_in_box(&few, &everything()).unwrap();
         assert_eq!(others.triangle_count(), 800);
     }
 }
@@ -174,7 +174,7 @@ fn props_that_lie_far_apart_are_not_drawn_together() {
     let spots = (0..40_000).map(|at| [at % 200, at / 200].map(|it| it as f32 * 50.0));
     let props = Vec::from_iter(spots.map(|[x, z]| small_at(x, z)));
     let (mesh, mut culler) = (mesh_of(&[buffer_of(&props)]), MeshCuller::new());
-    let near = culler.find_in_box(&mesh, Aabb::from_sphere([5000.0, 0.0, 5000.0], 60.0));
+    let near = culler.find_in_box(&mesh, &Aabb::from_sphere([5000.0, 0.0, 5000.0], 60.0));
     assert_eq!(near.unwrap().triangle_count(), 9);
 }
 

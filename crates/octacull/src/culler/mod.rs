@@ -32,22 +32,8 @@ impl Culler {
     /// A culler on the fastest SIMD level that the processor has.
     #[must_use]
     pub fn new() -> Self {
-        Self::on(Backend::best())
-    }
-
-    /// A culler on the given SIMD level.
-    ///
-    /// # Errors
-    /// The level is not among [`SimdLevel::supported`].
-    pub fn with_simd_level(level: SimdLevel) -> Result<Self, SimdError> {
-        Backend::new(level)
-            .map(Self::on)
-            .ok_or(SimdError::Unsupported(level))
-    }
-
-    fn on(backend: Backend) -> Self {
         Self {
-            backend,
+            backend: Backend::best(),
             plan: Plan::default(),
             scratch: Scratch::default(),
             queue: Queue::default(),
@@ -55,6 +41,15 @@ impl Culler {
             #[cfg(feature = "rayon")]
             desks: Vec::new(),
         }
+    }
+
+    /// The same culler on another SIMD level. All give the same ids in the same order.
+    ///
+    /// # Errors
+    /// The level is not among [`SimdLevel::supported`].
+    pub fn with_simd_level(self, level: SimdLevel) -> Result<Self, SimdError> {
+        let backend = Backend::new(level).ok_or(SimdError::Unsupported { level })?;
+        Ok(Self { backend, ..self })
     }
 
     /// The SIMD level that this culler runs on.

@@ -82,7 +82,7 @@ impl OcclusionBuffer {
     /// # Errors
     /// The level is not among [`SimdLevel::supported`].
     pub fn with_simd_level(self, level: SimdLevel) -> Result<Self, SimdError> {
-        let backend = Backend::new(level).ok_or(SimdError::Unsupported(level))?;
+        let backend = Backend::new(level).ok_or(SimdError::Unsupported { level })?;
         Ok(Self { backend, ..self })
     }
 
@@ -117,11 +117,7 @@ impl OcclusionBuffer {
         Ok(())
     }
 
-    /// For `octacull-scene`, which must ask before it goes [`within`](Self::within) a model. Not public
-    /// API.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn serves(&self, view: &View) -> bool {
+    pub(crate) fn serves(&self, view: &View) -> bool {
         self.projector_for(view).is_some()
     }
 

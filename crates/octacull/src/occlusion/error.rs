@@ -18,25 +18,27 @@ pub enum OcclusionError {
     },
     /// The view is a volume with no one point or direction that it is seen from.
     #[error("occlusion needs the view of a camera or of a projection matrix")]
+    #[non_exhaustive]
     NoProjection,
     /// An orthographic matrix does not say which end is near: with reversed depth it looks just like
     /// a mirrored one. [`View::with_eye`](crate::View::with_eye) settles that.
     #[error("an orthographic matrix does not say which way it looks: give the view its eye")]
-    NoDirection,
+    #[non_exhaustive]
+    NoForward,
     /// The number of indices is not a multiple of three.
-    #[error("an occluder has {count} indices, which is not a multiple of 3")]
+    #[error("an occluder has {indices} indices, which is not a multiple of 3")]
     #[non_exhaustive]
     PartialTriangle {
         /// How many there are.
-        count: usize,
+        indices: usize,
     },
     /// An index names no position.
-    #[error("an occluder has the index {index}, but only {positions} positions")]
+    #[error("an occluder has the index {index}, but only {vertices} positions")]
     #[non_exhaustive]
     IndexOutOfRange {
         /// The greatest index.
         index: u32,
         /// How many positions there are.
-        positions: usize,
+        vertices: usize,
     },
 }

@@ -50,24 +50,21 @@ impl<'a> Occluder<'a> {
     #[inline]
     pub fn mesh(positions: &'a [[f32; 3]], indices: &'a [u32]) -> Result<Self, OcclusionError> {
         let (triangles, []) = indices.as_chunks() else {
-            let count = indices.len();
-            return Err(OcclusionError::PartialTriangle { count });
+            let indices = indices.len();
+            return Err(OcclusionError::PartialTriangle { indices });
         };
         match indices.iter().copied().reduce(u32::max) {
             Some(index) if index as usize >= positions.len() => {
-                let positions = positions.len();
-                Err(OcclusionError::IndexOutOfRange { index, positions })
+                let vertices = positions.len();
+                Err(OcclusionError::IndexOutOfRange { index, vertices })
             }
             _ => Ok(Self::checked_mesh(positions, triangles)),
         }
     }
 
-    /// For `octacull-scene`, which has checked its indices once: a bad one would panic when drawn. Not
-    /// public API.
-    #[doc(hidden)]
+    /// An index that is out of range would panic when drawn.
     #[inline]
-    #[must_use]
-    pub fn checked_mesh(positions: &'a [[f32; 3]], indices: &'a [[u32; 3]]) -> Self {
+    pub(crate) fn checked_mesh(positions: &'a [[f32; 3]], indices: &'a [[u32; 3]]) -> Self {
         Self::new(Shape::Mesh(Triangles { positions, indices }))
     }
 
@@ -106,7 +103,7 @@ impl<'a> Occluder<'a> {
     /// around its object holds fewer pixels than this. Far detail costs much and hides little.
     #[inline]
     #[must_use]
-    pub fn least_pixels(self, least_pixels: u32) -> Self {
+    pub fn with_least_pixels(self, least_pixels: u32) -> Self {
         Self {
             least_pixels,
             ..self

@@ -57,7 +57,7 @@ impl Projection {
             let unit = screen.w.truncate().length();
             (unit, screen.w / unit)
         } else {
-            let axis = view.depth_axis().ok_or(OcclusionError::NoDirection)?;
+            let axis = view.depth_axis().ok_or(OcclusionError::NoForward)?;
             (
                 screen.w.w,
                 axis.forward.extend(-axis.forward.dot(axis.origin)),

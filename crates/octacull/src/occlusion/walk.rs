@@ -29,7 +29,7 @@ impl Culler {
     /// `occluder` of each that is not yet hidden; so what is behind a wall is seldom drawn.
     ///
     /// The result is what [`Culler::cull_occluded`] would then give, in another order. If each occluder
-    /// lies within its object's box, and has no [`least_pixels`](Occluder::least_pixels), the buffer
+    /// lies within its object's box, and has no [least size](Occluder::with_least_pixels), the buffer
     /// ends as if those of all objects in `view` were drawn.
     pub fn cull_occluding<'a>(
         &mut self,

@@ -9,73 +9,87 @@ use super::View;
 #[non_exhaustive]
 pub enum ViewError {
     /// A number is NaN, or is infinite and not a distance.
-    #[error("the {what} is NaN or infinite")]
+    #[error("the {parameter} is NaN or infinite")]
     #[non_exhaustive]
     NotFinite {
         /// The parameter's name, for people to read.
-        what: &'static str,
+        parameter: &'static str,
     },
     /// A parameter that must be above zero is not.
-    #[error("the {what} must be above zero")]
+    #[error("the {parameter} must be above zero")]
     #[non_exhaustive]
     NotPositive {
         /// The parameter's name, for people to read.
-        what: &'static str,
+        parameter: &'static str,
     },
     /// A parameter that may be zero is below it.
-    #[error("the {what} must not be negative")]
+    #[error("the {parameter} must not be negative")]
     #[non_exhaustive]
     Negative {
         /// The parameter's name, for people to read.
-        what: &'static str,
+        parameter: &'static str,
     },
     /// The field of view is not between 0 and π.
     #[error("the field of view must be between 0 and 180 degrees (pi radians)")]
+    #[non_exhaustive]
     FieldOfView,
     /// A spot light's half angle is not between 0 and π/2.
     #[error("the half angle of a spot light must be between 0 and 90 degrees (pi/2 radians)")]
+    #[non_exhaustive]
     ConeAngle,
     /// The near distance is at or beyond the far distance.
     #[error("the near distance must be less than the far distance")]
+    #[non_exhaustive]
     NearBeyondFar,
     /// A perspective camera's near distance is negative.
     #[error("the near distance of a perspective camera must not be negative")]
+    #[non_exhaustive]
     NearBehindEye,
     /// The forward direction is zero.
     #[error("the forward direction is zero")]
+    #[non_exhaustive]
     ZeroForward,
     /// A light's direction is zero.
     #[error("the light's direction is zero")]
+    #[non_exhaustive]
     ZeroLightDirection,
     /// The up direction is zero, or parallel to forward.
     #[error("the up direction is zero or lies along the forward direction")]
+    #[non_exhaustive]
     UpAlongForward,
     /// The matrix has no inverse, to the precision of f64.
     #[error("the matrix is singular")]
+    #[non_exhaustive]
     SingularMatrix,
     /// There are more than [`View::MAX_PLANES`] planes.
     #[error("a view has at most {} planes", View::MAX_PLANES)]
+    #[non_exhaustive]
     TooManyPlanes,
     /// A distance is wanted of a view that has nowhere to measure it from.
     #[error(
         "a view of planes or of an orthographic matrix has no eye to measure from: \
          call `with_eye` or `measured_from` first"
     )]
+    #[non_exhaustive]
     NoEye,
     /// A depth or an order is wanted of a view that has no [forward direction](View::forward).
     #[error(
         "a view of planes or of an orthographic matrix has no forward direction to measure depth \
          along: call `with_eye` first"
     )]
+    #[non_exhaustive]
     NoForward,
     /// A size on screen is wanted of a view that has no screen.
     #[error("a view of planes has no screen to measure size on: call `measured_from` first")]
+    #[non_exhaustive]
     NoScreen,
     /// An eye of a stereo view is not a perspective camera or matrix.
     #[error("each eye of a stereo view must be a perspective camera or matrix")]
+    #[non_exhaustive]
     NotPerspective,
     /// The two eyes span half a turn or more, so no frustum holds both.
     #[error("the two eyes span 180 degrees or more: cull a view for each")]
+    #[non_exhaustive]
     EyesTooWide,
 }
 
@@ -83,21 +97,21 @@ pub(super) fn require(condition: bool, error: ViewError) -> Result<(), ViewError
     if condition { Ok(()) } else { Err(error) }
 }
 
-pub(super) fn require_number(what: &'static str, is_number: bool) -> Result<(), ViewError> {
-    require(is_number, ViewError::NotFinite { what })
+pub(super) fn require_number(parameter: &'static str, is_number: bool) -> Result<(), ViewError> {
+    require(is_number, ViewError::NotFinite { parameter })
 }
 
 /// Finite, and above zero.
-pub(super) fn positive(what: &'static str, value: f32) -> Result<f64, ViewError> {
-    require_number(what, value.is_finite())?;
-    require(value > 0.0, ViewError::NotPositive { what })?;
+pub(super) fn positive(parameter: &'static str, value: f32) -> Result<f64, ViewError> {
+    require_number(parameter, value.is_finite())?;
+    require(value > 0.0, ViewError::NotPositive { parameter })?;
     Ok(f64::from(value))
 }
 
 /// Zero, infinite or anything between.
-pub(super) fn distance(what: &'static str, value: f32) -> Result<f32, ViewError> {
-    require_number(what, !value.is_nan())?;
-    require(value >= 0.0, ViewError::Negative { what })?;
+pub(super) fn distance(parameter: &'static str, value: f32) -> Result<f32, ViewError> {
+    require_number(parameter, !value.is_nan())?;
+    require(value >= 0.0, ViewError::Negative { parameter })?;
     Ok(value)
 }
 
@@ -109,9 +123,12 @@ pub(super) fn depths(near: f32, far: f32) -> Result<[f64; 2], ViewError> {
     Ok([near, far].map(f64::from))
 }
 
-pub(super) fn vector(what: &'static str, value: impl Into<[f32; 3]>) -> Result<DVec3, ViewError> {
+pub(super) fn vector(
+    parameter: &'static str,
+    value: impl Into<[f32; 3]>,
+) -> Result<DVec3, ViewError> {
     let value = Vec3::from(value.into());
-    require_number(what, value.is_finite())?;
+    require_number(parameter, value.is_finite())?;
     Ok(value.as_dvec3())
 }
 

@@ -4,7 +4,7 @@
 use glam::{DVec2, DVec3, DVec4};
 
 use super::gauge::Height;
-use super::{DepthAxis, Face, Screen, View, Volume};
+use super::{DepthAxis, PlaneName, Screen, View, Volume};
 
 /// The share by which a volume is grown, to outweigh the f64 rounding of its planes. The kernels'
 /// slack cannot do that alone: it vanishes for a box on a plane that passes through the origin.
@@ -57,12 +57,12 @@ impl Frustum {
             }
         };
         let faces = [
-            (Face::Left, forward * slope.x + right, at_eye.x),
-            (Face::Right, forward * slope.x - right, at_eye.x),
-            (Face::Bottom, forward * slope.y + up, at_eye.y),
-            (Face::Top, forward * slope.y - up, at_eye.y),
-            (Face::Near, forward, -near),
-            (Face::Far, -forward, far),
+            (PlaneName::Left, forward * slope.x + right, at_eye.x),
+            (PlaneName::Right, forward * slope.x - right, at_eye.x),
+            (PlaneName::Bottom, forward * slope.y + up, at_eye.y),
+            (PlaneName::Top, forward * slope.y - up, at_eye.y),
+            (PlaneName::Near, forward, -near),
+            (PlaneName::Far, -forward, far),
         ];
         let faces = faces.map(|(face, normal, clearance)| (face, facing(normal, eye, clearance)));
 

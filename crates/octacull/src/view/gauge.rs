@@ -4,7 +4,7 @@ use glam::{DVec3, DVec4};
 use linear_octree::Aabb;
 
 use super::error::vector;
-use super::{Face, View, ViewError};
+use super::{PlaneName, View, ViewError};
 
 /// What the filters measure with. It may be another camera's.
 #[derive(Clone, Copy, Debug, Default)]
@@ -91,7 +91,7 @@ impl View {
         let forward = forward.ok_or(ViewError::ZeroForward)?;
 
         let faces_back = |near: DVec4| near.truncate().dot(forward) < 0.0;
-        if self.depth_axis.is_none() && self.face(Face::Near).is_some_and(faces_back) {
+        if self.depth_axis.is_none() && self.face(PlaneName::Near).is_some_and(faces_back) {
             self.volume.swap_near_and_far();
         }
         self.place_eye(DepthAxis { origin, forward });

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3};
 use super::error::{distance, light_direction, require, require_number, vector};
 use super::frustum::{Frustum, Spread, facing, leaning};
 use super::gauge::Height;
-use super::{DepthAxis, Face, Sphere, View, ViewError, Volume};
+use super::{DepthAxis, PlaneName, Sphere, View, ViewError, Volume};
 
 /// The forward and up directions of a cube map's faces.
 const CUBE_FACES: [[DVec3; 2]; 6] = [
@@ -51,10 +51,10 @@ impl View {
             .into_iter()
             .flat_map(|way| [along + way, along - way]);
         let ends = [
-            (Face::Near, facing(forward, origin, 0.0)),
-            (Face::Far, facing(-forward, origin, f64::from(range))),
+            (PlaneName::Near, facing(forward, origin, 0.0)),
+            (PlaneName::Far, facing(-forward, origin, f64::from(range))),
         ];
-        let sides = sides.map(|normal| (Face::Cone, facing(normal, origin, 0.0)));
+        let sides = sides.map(|normal| (PlaneName::Cone, facing(normal, origin, 0.0)));
 
         let mut view = Self::new(Volume::of(sides.chain(ends)));
         view.volume.sphere = sphere;

@@ -8,13 +8,14 @@ use glam::{DMat4, DVec3, DVec4};
 use super::error::{require, require_number};
 use super::gauge::Height;
 use super::plane::binade;
-use super::{DepthAxis, Face, Screen, View, ViewError, Volume};
+use super::{DepthAxis, PlaneName, Screen, View, ViewError, Volume};
 
 /// With the origin at this depth or more, f32 can round away a near distance that somebody might use.
 const DISTANT: f64 = 1024.0;
 
 /// The range of depth in clip space. Reversed depth covers the same range, so it needs no variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Depth {
     /// `0 <= z <= w`: Vulkan, Direct3D, Metal, wgpu.
     ZeroToOne,
@@ -68,12 +69,12 @@ impl View {
             (least_z, w - z)
         };
         let sides = [
-            (Face::Left, w + x),
-            (Face::Right, w - x),
-            (Face::Bottom, w + y),
-            (Face::Top, w - y),
+            (PlaneName::Left, w + x),
+            (PlaneName::Right, w - x),
+            (PlaneName::Bottom, w + y),
+            (PlaneName::Top, w - y),
         ];
-        let ends = has_depth.then_some([(Face::Near, near), (Face::Far, far)]);
+        let ends = has_depth.then_some([(PlaneName::Near, near), (PlaneName::Far, far)]);
 
         let mut view = Self::new(Volume::of(
             sides.into_iter().chain(ends.into_iter().flatten()),

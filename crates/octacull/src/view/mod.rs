@@ -30,7 +30,7 @@ pub(crate) use limits::{Limits, Sphere, squared_diagonal};
 pub use matrix::Depth;
 pub(crate) use pending::Tests;
 pub(crate) use plane::{Plane, best_corner};
-pub use volume::Face;
+pub use volume::PlaneName;
 pub(crate) use volume::{Columns, Volume};
 
 /// A convex volume and its filters, ready to cull against. Making one allocates nothing.
@@ -75,7 +75,7 @@ pub(crate) struct Screen {
 }
 
 impl View {
-    /// The most planes that a view can have.
+    /// The most planes that a view can have. A later release may raise it.
     pub const MAX_PLANES: usize = 24;
 
     fn new(volume: Volume) -> Self {
@@ -92,6 +92,12 @@ impl View {
         }
     }
 
+    /// All of space. It keeps every object, until it is [clipped](View::clipped) or given filters.
+    #[must_use]
+    pub fn everything() -> Self {
+        Self::new(Volume::everything())
+    }
+
     /// The points `p` with `nx * px + ny * py + nz * pz + d >= 0` for every plane `[nx, ny, nz, d]`,
     /// in f32 or f64. Normals point inward, and need not be of unit length.
     ///
@@ -103,7 +109,7 @@ impl View {
     pub fn from_planes<T: Into<f64>>(
         planes: impl IntoIterator<Item = impl Into<[T; 4]>>,
     ) -> Result<Self, ViewError> {
-        Self::new(Volume::everything()).clipped(planes)
+        Self::everything().clipped(planes)
     }
 
     /// The part of this view that is also inside some planes, as for a portal or a mirror. They are
@@ -120,7 +126,7 @@ impl View {
             let plane = DVec4::from(plane.into().map(T::into));
             require(number < room, ViewError::TooManyPlanes)?;
             require_number("plane", plane.is_finite())?;
-            self.volume.add(Face::Given(self.given), plane);
+            self.volume.add(PlaneName::Given(self.given), plane);
             self.given = self.given.saturating_add(1);
         }
         Ok(self)
@@ -174,7 +180,7 @@ impl View {
         self.screen.as_ref()
     }
 
-    pub(crate) fn face(&self, face: Face) -> Option<DVec4> {
+    pub(crate) fn face(&self, face: PlaneName) -> Option<DVec4> {
         let mut faces = self.volume.faces();
         faces.find_map(|(name, plane)| (name == face).then_some(plane))
     }

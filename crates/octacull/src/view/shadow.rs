@@ -11,7 +11,7 @@ use glam::{DVec3, DVec4};
 
 use super::error::{depths, light_direction};
 use super::frustum::{GROWTH, facing};
-use super::{DepthAxis, Face, View, ViewError, Volume};
+use super::{DepthAxis, PlaneName, View, ViewError, Volume};
 
 /// Within this share of their terms, planes are taken to be the same, or to meet. It only decides
 /// which planes are worth testing.
@@ -49,7 +49,7 @@ impl View {
 
     /// A sum of planes can cancel and keep only its errors, which would cut into the edge where they
     /// meet. So under perspective each plane first gives way by a share of a point's depth.
-    fn leaning_faces(&self) -> impl Iterator<Item = (Face, DVec4)> {
+    fn leaning_faces(&self) -> impl Iterator<Item = (PlaneName, DVec4)> {
         let depth = self.screen().map(|screen| screen.w);
         let depth = depth.map(|w| w / w.truncate().length());
         let depth = depth.filter(|w| w.is_finite()).unwrap_or_default();
@@ -58,12 +58,15 @@ impl View {
             .map(move |(face, plane)| (face, plane + depth * (GROWTH * plane.truncate().length())))
     }
 
-    fn slice(&self, range: Range<f32>) -> Result<impl Iterator<Item = (Face, DVec4)>, ViewError> {
+    fn slice(
+        &self,
+        range: Range<f32>,
+    ) -> Result<impl Iterator<Item = (PlaneName, DVec4)>, ViewError> {
         let [near, far] = depths(range.start, range.end)?;
         let ends = self.depth_axis.map(|DepthAxis { origin, forward }| {
             [
-                (Face::Near, facing(forward, origin, -near)),
-                (Face::Far, facing(-forward, origin, far)),
+                (PlaneName::Near, facing(forward, origin, -near)),
+                (PlaneName::Far, facing(-forward, origin, far)),
             ]
         });
         if ends.is_none() && (near.is_finite() || far.is_finite()) {
@@ -75,15 +78,15 @@ impl View {
 
 /// A view's planes and the two of a slice, with unit normals.
 struct Receivers {
-    faces: [(Face, DVec4); View::MAX_PLANES + 2],
+    faces: [(PlaneName, DVec4); View::MAX_PLANES + 2],
     len: usize,
     is_nowhere: bool,
 }
 
 impl Receivers {
-    fn new(faces: impl Iterator<Item = (Face, DVec4)>) -> Self {
+    fn new(faces: impl Iterator<Item = (PlaneName, DVec4)>) -> Self {
         let mut all = Self {
-            faces: [(Face::Far, DVec4::W); _],
+            faces: [(PlaneName::Far, DVec4::W); _],
             len: 0,
             is_nowhere: false,
         };
@@ -106,7 +109,7 @@ impl Receivers {
 
     fn swept_against(&self, light: DVec3) -> Volume {
         if self.is_nowhere {
-            return Volume::of([(Face::Far, DVec4::NEG_W)]);
+            return Volume::of([(PlaneName::Far, DVec4::NEG_W)]);
         }
         let faces = self.faces[..self.len].iter().copied();
         let rise = move |plane: DVec4| plane.truncate().dot(light);
@@ -116,7 +119,7 @@ impl Receivers {
         let silhouette = exits.clone().flat_map(|(_, exit)| {
             let neighbours = (entries.clone())
                 .filter(move |&(_, entry)| rise(exit) < 0.0 && self.share_an_edge(entry, exit));
-            neighbours.map(move |(_, entry)| (Face::Silhouette, along(light, entry, exit)))
+            neighbours.map(move |(_, entry)| (PlaneName::Silhouette, along(light, entry, exit)))
         });
         // Leaving a plane out only keeps more.
         Volume::of(exits.clone().chain(silhouette).take(View::MAX_PLANES))

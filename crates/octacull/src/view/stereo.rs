@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, DVec4};
 
 use super::error::require;
-use super::{DepthAxis, Face, Screen, View, ViewError, Volume};
+use super::{DepthAxis, PlaneName, Screen, View, ViewError, Volume};
 
 /// The share by which the frustum is grown. Corners are found from planes and planes from corners,
 /// which can lose far more than one rounding; this is still 1/256 of one in f32.
@@ -30,7 +30,7 @@ impl Pyramid {
             ray / ray.dot(axis.forward)
         });
         // An oblique plane may miss some of the rays. The pyramid is then taken to go on past it.
-        let corners = |face: Face, sign: f64| {
+        let corners = |face: PlaneName, sign: f64| {
             let plane: DVec4 = view.face(face)?;
             let rises = rays.map(|ray| plane.truncate().dot(ray));
             let height = plane.dot(axis.origin.extend(1.0));
@@ -43,8 +43,8 @@ impl Pyramid {
             axis,
             up: y.truncate(),
             rays,
-            near: corners(Face::Near, 1.0).map_or([axis.origin; 4], |(_, corners)| corners),
-            far: corners(Face::Far, -1.0),
+            near: corners(PlaneName::Near, 1.0).map_or([axis.origin; 4], |(_, corners)| corners),
+            far: corners(PlaneName::Far, -1.0),
         })
     }
 }
@@ -73,21 +73,21 @@ impl View {
         let lean = GROWTH * (1.0 + most.max(-least).length_squared());
         // Every ray leads inward from these, so the near corners decide where they lie.
         let open_faces = [
-            (Face::Left, rightward - forward * (least.x - lean)),
-            (Face::Right, forward * (most.x + lean) - rightward),
-            (Face::Bottom, up - forward * (least.y - lean)),
-            (Face::Top, forward * (most.y + lean) - up),
-            (Face::Near, forward),
+            (PlaneName::Left, rightward - forward * (least.x - lean)),
+            (PlaneName::Right, forward * (most.x + lean) - rightward),
+            (PlaneName::Bottom, up - forward * (least.y - lean)),
+            (PlaneName::Top, forward * (most.y + lean) - up),
+            (PlaneName::Near, forward),
         ];
         let near = [a.near, b.near];
         let mut volume = Volume::of(open_faces.map(|(face, normal)| (face, around(normal, &near))));
 
         if let (Some((a_normal, a_far)), Some((b_normal, b_far))) = (a.far, b.far) {
             let corners = [[a.axis.origin; 4], [b.axis.origin; 4], a_far, b_far];
-            volume.add(Face::Far, around(-forward, &corners));
+            volume.add(PlaneName::Far, around(-forward, &corners));
             for normal in [a_normal, b_normal].map(DVec3::normalize) {
                 if !normal.abs_diff_eq(-forward, 1e-3) {
-                    volume.add(Face::Far, around(normal, &corners));
+                    volume.add(PlaneName::Far, around(normal, &corners));
                 }
             }
         }

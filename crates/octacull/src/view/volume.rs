@@ -19,7 +19,7 @@ pub(crate) type Columns = [[f32; PLANE_LANES]; 4];
 /// Left and right are those of clip space for a matrix, and of a right-handed world for a camera.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Face {
+pub enum PlaneName {
     /// The left side of a frustum.
     Left,
     /// Its right side.
@@ -41,7 +41,7 @@ pub enum Face {
     Given(u8),
 }
 
-impl fmt::Display for Face {
+impl fmt::Display for PlaneName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Left => "the left plane",
@@ -61,7 +61,7 @@ impl fmt::Display for Face {
 #[derive(Clone)]
 pub(crate) struct Volume {
     len: usize,
-    faces: [Face; View::MAX_PLANES],
+    faces: [PlaneName; View::MAX_PLANES],
     exact: [[f64; 4]; View::MAX_PLANES],
     rounded: [Plane; View::MAX_PLANES],
     columns: [Columns; View::MAX_PLANES / PLANE_LANES],
@@ -75,7 +75,7 @@ impl Volume {
         let [zeros, thresholds] = [[0.0; PLANE_LANES], [Plane::OPEN.threshold; PLANE_LANES]];
         Self {
             len: 0,
-            faces: [Face::Far; _],
+            faces: [PlaneName::Far; _],
             exact: [DVec4::W.to_array(); _],
             rounded: [Plane::OPEN; _],
             columns: [[zeros, zeros, zeros, thresholds]; _],
@@ -84,7 +84,7 @@ impl Volume {
         }
     }
 
-    pub(super) fn of(faces: impl IntoIterator<Item = (Face, DVec4)>) -> Self {
+    pub(super) fn of(faces: impl IntoIterator<Item = (PlaneName, DVec4)>) -> Self {
         let mut volume = Self::everything();
         for (face, plane) in faces {
             volume.add(face, plane);
@@ -93,7 +93,7 @@ impl Volume {
     }
 
     /// Cuts the volume down to `n . p + d >= 0`. There must be room.
-    pub(super) fn add(&mut self, face: Face, plane: DVec4) {
+    pub(super) fn add(&mut self, face: PlaneName, plane: DVec4) {
         let plane = plane::within_range(plane);
         // An infinite projection has a plane at infinity, or one with no normal.
         if plane::excludes_nothing(plane) {
@@ -112,8 +112,8 @@ impl Volume {
     pub(super) fn swap_near_and_far(&mut self) {
         for face in &mut self.faces {
             *face = match *face {
-                Face::Near => Face::Far,
-                Face::Far => Face::Near,
+                PlaneName::Near => PlaneName::Far,
+                PlaneName::Far => PlaneName::Near,
                 other => other,
             };
         }
@@ -123,7 +123,7 @@ impl Volume {
         &self.exact[..self.len]
     }
 
-    pub(crate) fn faces(&self) -> impl Iterator<Item = (Face, DVec4)> + Clone {
+    pub(crate) fn faces(&self) -> impl Iterator<Item = (PlaneName, DVec4)> + Clone {
         let planes = self.exact().iter().map(|&plane| DVec4::from(plane));
         self.faces.iter().copied().zip(planes)
     }
@@ -161,7 +161,7 @@ impl Volume {
     }
 
     /// The planes that a box lies wholly outside of.
-    pub(crate) fn planes_against(&self, aabb: &Aabb) -> impl Iterator<Item = (Face, DVec4)> {
+    pub(crate) fn planes_against(&self, aabb: &Aabb) -> impl Iterator<Item = (PlaneName, DVec4)> {
         let is_bounded = is_bounded(aabb);
         let verdicts = self.faces().zip(&self.rounded);
         verdicts.filter_map(move |((face, exact), rounded)| {

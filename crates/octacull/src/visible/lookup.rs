@@ -31,7 +31,7 @@ impl Lookup {
 
     /// `ids` must be the same from one `clear` to the next.
     #[inline]
-    pub(super) fn has(&self, ids: &[u32], id: u32) -> bool {
+    pub(super) fn contains(&self, ids: &[u32], id: u32) -> bool {
         match self.index.get_or_init(|| self.build(ids)) {
             Index::Bitmap(words) => {
                 (words.get(word_of(id))).is_some_and(|word| word & bit_of(id) != 0)

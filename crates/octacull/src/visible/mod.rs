@@ -27,8 +27,8 @@ impl Visible {
     /// constant time, or logarithmic if the ids are very sparse.
     #[inline]
     #[must_use]
-    pub fn has(&self, id: u32) -> bool {
-        self.lookup.has(&self.ids, id)
+    pub fn contains(&self, id: u32) -> bool {
+        self.lookup.contains(&self.ids, id)
     }
 
     /// The least box around the kept objects' boxes, whole. `None` if there are none, or if the view

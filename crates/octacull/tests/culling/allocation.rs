@@ -40,7 +40,10 @@ fn a_warm_frame_allocates_nothing() {
     let World { tree, .. } = World::tagged(&frame::with_random_tags(&scene.boxes, 20.0, 1));
 
     for level in SimdLevel::supported() {
-        let (mut culler, mut list) = (Culler::with_simd_level(level).unwrap(), BoxList::default());
+        let (mut culler, mut list) = (
+            Culler::new().with_simd_level(level).unwrap(),
+            BoxList::default(),
+        );
         let [cold, warm] = [(); 2].map(|()| {
             allocations::during(|| {
                 list.refill(&boxes).unwrap();
@@ -48,7 +51,7 @@ fn a_warm_frame_allocates_nothing() {
                     let views = frame_of(camera);
                     culler.cull_views(&list, &views);
                     for (view, visible) in views.iter().zip(culler.cull_views(&tree, &views)) {
-                        assert_eq!(visible.has(7), view.explain(&tree, 7).is_visible());
+                        assert_eq!(visible.contains(7), view.explain(&tree, 7).is_visible());
                     }
                 }
             })

@@ -167,7 +167,7 @@ fn a_box_out_of_view_that_becomes_infinite() {
     assert_eq!(world.cull(&view), []);
     let everything = Aabb::new([-INF; 3], [INF; 3]);
     world.tree.update([(0, everything)]).unwrap();
-    world.list.refill(&[everything]).unwrap();
+    world.list.refill([everything]).unwrap();
     assert_eq!(world.cull(&view), [0]);
 }
 

@@ -28,7 +28,7 @@ fn to_vecs(results: &[octacull::Visible]) -> Vec<Vec<u32>> {
 fn the_callers_ids_come_back() {
     let scene = scenes::outliers(2000, 1);
     let id_of = |index: u32| index.wrapping_mul(0x9e37_79b9) ^ u32::MAX;
-    let tree = Octree::from_pairs((0..).map(id_of).zip(aabbs(&scene.boxes))).unwrap();
+    let tree = Octree::from_objects((0..).map(id_of).zip(aabbs(&scene.boxes))).unwrap();
     for camera in &scene.cameras {
         let index_of = |id: &u32| (0..2000).find(|&index| id_of(index) == *id).unwrap();
         let indexes: Vec<_> = Culler::new()
@@ -62,19 +62,21 @@ fn a_list_is_refilled_whole_or_not_at_all() {
     let mut culler = Culler::new();
 
     let mut list = BoxList::from_boxes(&[seen, everything, seen, seen]).unwrap();
-    list.refill(&[unseen, seen]).unwrap();
+    list.refill([unseen, seen]).unwrap();
     assert_eq!(culler.cull(&list, &view)[..], [1]);
 
     let nan = Aabb::new([0.0, f32::NAN, 0.0], [1.0; 3]);
-    assert_eq!(
-        list.refill(&[seen, seen, nan]),
-        Err(IndexError::NotANumber { id: 2 })
-    );
+    assert!(matches!(
+        list.refill([seen, seen, nan]),
+        Err(IndexError::NotANumber { id: 2, .. })
+    ));
     let inverted = Aabb::new([1.0; 3], [0.0; 3]);
-    assert_eq!(
-        list.refill(&[inverted]),
-        Err(IndexError::Inverted { id: 0 })
-    );
+    assert!(matches!(
+        list.refill([inverted]),
+        Err(IndexError::Inverted { id: 0, .. })
+    ));
+    let endless = list.refill(std::iter::repeat(seen));
+    assert!(matches!(endless, Err(IndexError::TooManyObjects { .. })));
     assert_eq!((list.len(), &culler.cull(&list, &view)[..]), (2, &[1][..]));
 }
 
@@ -84,14 +86,13 @@ fn a_simd_level_is_granted_as_asked_or_refused() {
     assert_eq!(supported.first(), Some(&SimdLevel::Scalar));
     assert_eq!(supported.last(), Some(&Culler::new().simd_level()));
     for &level in SimdLevel::ALL {
-        let expected = supported
-            .contains(&level)
-            .then_some(level)
-            .ok_or(SimdError::Unsupported(level));
-        assert_eq!(
-            Culler::with_simd_level(level).map(|culler| culler.simd_level()),
-            expected
-        );
+        match Culler::new().with_simd_level(level) {
+            Ok(culler) => assert!(culler.simd_level() == level && supported.contains(&level)),
+            Err(SimdError::Unsupported { level: named, .. }) => {
+                assert!(named == level && !supported.contains(&level));
+            }
+            Err(other) => panic!("{other}"),
+        }
         assert_eq!(level.to_string().parse(), Ok(level));
     }
     assert!(supported.len() < SimdLevel::ALL.len());

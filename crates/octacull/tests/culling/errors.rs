@@ -124,11 +124,10 @@ fn singularity_does_not_depend_on_scale() {
     for scale in [1e-300, 1e-9, 0.1, 1.0, 1e300] {
         let ramp = std::array::from_fn(|at| (at + 1) as f64 * scale);
         for singular in [ramp, diagonal([scale, scale, 0.0, scale]), [0.0; 16]] {
-            assert_eq!(
+            assert!(matches!(
                 error(singular),
-                Some(ViewError::SingularMatrix),
-                "{singular:?}"
-            );
+                Some(ViewError::SingularMatrix { .. })
+            ));
         }
         assert_eq!(error(diagonal([scale; 4])), None);
         assert_eq!(error(diagonal([scale, scale, scale, 1.0])), None);
@@ -161,7 +160,10 @@ fn a_singular_perspective_is_refused_unless_rounding_explains_it() {
     };
     assert_eq!(error(1e7, 1.0), None);
     for (depth, z) in [(0.0, 1.0), (100.0, 1.0), (1e7, 0.0)] {
-        assert_eq!(error(depth, z), Some(ViewError::SingularMatrix));
+        assert!(matches!(
+            error(depth, z),
+            Some(ViewError::SingularMatrix { .. })
+        ));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use octacull::{Camera, Face, Verdict, View};
+use octacull::{Camera, PlaneName, Verdict, View};
 use octacull_reference::frame::Object;
 use octacull_reference::{self as reference, Bounds, DepthOrder, DepthRange, Lens};
 
@@ -91,12 +91,12 @@ fn each_reason_is_told_with_its_figures() {
 #[test]
 fn planes_have_their_names_in_every_kind_of_matrix() {
     let outside = [
-        (Face::Left, [-30.0, 0.0, -10.0]),
-        (Face::Right, [30.0, 0.0, -10.0]),
-        (Face::Bottom, [0.0, -30.0, -10.0]),
-        (Face::Top, [0.0, 30.0, -10.0]),
-        (Face::Near, [0.0, 0.0, -0.5]),
-        (Face::Far, [0.0, 0.0, -200.0]),
+        (PlaneName::Left, [-30.0, 0.0, -10.0]),
+        (PlaneName::Right, [30.0, 0.0, -10.0]),
+        (PlaneName::Bottom, [0.0, -30.0, -10.0]),
+        (PlaneName::Top, [0.0, 30.0, -10.0]),
+        (PlaneName::Near, [0.0, 0.0, -0.5]),
+        (PlaneName::Far, [0.0, 0.0, -200.0]),
     ];
     let (eye, forward, up) = ([0.0; 3], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]);
     let ortho = Lens::Orthographic {
@@ -136,7 +136,7 @@ fn planes_have_their_names_in_every_kind_of_matrix() {
         {
             let verdict = explain(view, point(at));
             assert!(
-                matches!(verdict, Verdict::OutsidePlane { face, .. } if face == expected),
+                matches!(verdict, Verdict::OutsidePlane { plane, .. } if plane == expected),
                 "{verdict}"
             );
             assert_eq!((view.eye(), view.forward()), (Some(eye), Some(forward)));

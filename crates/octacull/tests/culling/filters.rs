@@ -268,15 +268,18 @@ fn a_lists_tags_outlive_a_refill_and_bad_ones_change_nothing() {
         list.set_layers(id, 5).unwrap();
         list.set_distance_range(id, 1.0..2.0).unwrap();
     }
-    assert_eq!(list.set_layers(3, 1), Err(IndexError::AbsentId { id: 3 }));
+    assert!(matches!(
+        list.set_layers(3, 1),
+        Err(IndexError::AbsentId { id: 3, .. })
+    ));
     for range in [-1.0..1.0, 2.0..1.0, 0.0..f32::NAN] {
-        assert_eq!(
+        assert!(matches!(
             list.set_distance_range(0, range),
-            Err(IndexError::BadDistanceRange { id: 0 })
-        );
+            Err(IndexError::BadDistanceRange { id: 0, .. })
+        ));
     }
     list.refill(&boxes[..2]).unwrap();
-    list.refill(&boxes).unwrap();
+    list.refill(boxes).unwrap();
     let tags = [0, 1, 2, 3].map(|id| list.layers(id).zip(list.distance_range(id)));
     let default = Some((u32::MAX, 0.0..INF));
     assert_eq!(tags, [Some((5, 1.0..2.0)), default.clone(), default, None]);

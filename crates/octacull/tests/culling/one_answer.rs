@@ -89,7 +89,7 @@ fn hashes(culler: &mut Culler, boxes: &impl Cullable) -> [u64; 2] {
     for visible in culler.cull_views(boxes, &views().unwrap()) {
         assert!((10..28_000).contains(&visible.len()), "{}", visible.len());
         ordered.extend_from_slice(visible);
-        unordered.extend((0..40_000).filter(|&id| visible.has(id)));
+        unordered.extend((0..40_000).filter(|&id| visible.contains(id)));
         let corners = visible
             .bounds()
             .map(|bounds| [bounds.min(), bounds.max()].concat());
@@ -111,7 +111,7 @@ fn hashes(culler: &mut Culler, boxes: &impl Cullable) -> [u64; 2] {
 fn one_scene_gives_one_hash() {
     let World { tree, list } = world();
     for level in SimdLevel::supported() {
-        let culler = &mut Culler::with_simd_level(level).unwrap();
+        let culler = &mut Culler::new().with_simd_level(level).unwrap();
         assert_eq!(hashes(culler, &tree), [UNORDERED, ORDERED], "{level}");
         assert_eq!(hashes(culler, &list)[0], UNORDERED, "{level}");
     }

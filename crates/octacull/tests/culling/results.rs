@@ -88,14 +88,14 @@ fn has_agrees_with_the_ids_however_sparse_and_cull_after_cull() {
     let mut culler = Culler::new();
     for spacing in [1, 2_000_003, 37] {
         let id_of = |index: u32| index * spacing;
-        let tree = Octree::from_pairs((0..2000).map(id_of).zip(aabbs(&scene.boxes))).unwrap();
+        let tree = Octree::from_objects((0..2000).map(id_of).zip(aabbs(&scene.boxes))).unwrap();
         for camera in &scene.cameras[..4] {
             let visible = culler.cull(&tree, &view_of(camera));
             let ids = (0..2100).flat_map(|index| [id_of(index), id_of(index) + 1]);
             for id in ids.chain([u32::MAX]) {
-                assert_eq!(visible.has(id), visible.contains(&id));
+                assert_eq!(visible.contains(id), visible[..].contains(&id));
             }
-            assert!(visible.clone().has(visible[0]));
+            assert!(visible.clone().contains(visible[0]));
         }
     }
 }

@@ -79,7 +79,7 @@ impl World {
     #[track_caller]
     pub(crate) fn cull(&self, view: &View) -> Vec<u32> {
         let by_both = |level| {
-            let mut culler = Culler::with_simd_level(level).unwrap();
+            let mut culler = Culler::new().with_simd_level(level).unwrap();
             [
                 all_of(culler.cull(&self.tree, view)),
                 all_of(culler.cull(&self.list, view)),

@@ -1,7 +1,7 @@
 //! What is refused, and in what words.
 
 use glam::Mat4;
-use octacull::{Culler, Depth, Occluder, OcclusionBuffer, OcclusionError, Octree, Verdict, View};
+use octacull::{Culler, Depth, Occluder, OcclusionBuffer, Octree, Verdict, View};
 use octacull_reference::{Camera, Lens};
 
 use crate::support::{CAMERA_A, cube, drawn, view_of};
@@ -54,15 +54,16 @@ fn a_frame_begun_within_a_model_outlasts_it() {
 fn a_view_that_is_refused_leaves_nothing_hidden() {
     let orthographic = View::from_matrix(Mat4::IDENTITY.to_cols_array(), Depth::ZeroToOne);
     let planes = View::from_planes([[0.0, 0.0, -1.0, 0.0]]);
-    for (view, error) in [
-        (orthographic, OcclusionError::NoDirection),
-        (planes, OcclusionError::NoProjection),
+    for (view, cause) in [
+        (orthographic, "give the view its eye"),
+        (planes, "needs the view of a camera"),
     ] {
         let wall = Occluder::solid(cube([0.0, 0.0, -9.0], 5.0));
         let mut buffer = drawn(&view_of(&CAMERA_A), [8, 8], [wall]);
         let behind = cube([0.0, 0.0, -50.0], 1.0);
         assert!(buffer.hides(&behind));
-        assert_eq!(buffer.begin(&view.unwrap()), Err(error));
+        let error = buffer.begin(&view.unwrap()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
         buffer.draw(&wall);
         assert!(!buffer.hides(&behind) && buffer.depths().all(f32::is_infinite));
     }

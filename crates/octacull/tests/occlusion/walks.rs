@@ -49,7 +49,7 @@ proptest! {
         let ids = Culler::new().cull_occluded(&tree, &view, &buffer).to_vec();
         prop_assert_eq!(sorted(&ids), one_by_one(&tree, &view, &buffer));
         for level in SimdLevel::supported() {
-            let mut culler = Culler::with_simd_level(level).unwrap();
+            let mut culler = Culler::new().with_simd_level(level).unwrap();
             prop_assert_eq!(&culler.cull_occluded(&tree, &view, &buffer)[..], &ids[..]);
         }
         for id in 0..=tree.len() as u32 {
@@ -72,7 +72,7 @@ proptest! {
         let mut first = None;
         for level in SimdLevel::supported() {
             let mut buffer = drawn(&view, world.size, []).with_simd_level(level).unwrap();
-            let mut culler = Culler::with_simd_level(level).unwrap();
+            let mut culler = Culler::new().with_simd_level(level).unwrap();
             let ids = culler.cull_occluding(&tree, &view, &mut buffer, occluder).to_vec();
             prop_assert!(buffer.depths().eq(all.depths()));
             prop_assert_eq!(sorted(&ids), one_by_one(&tree, &view, &all));
@@ -139,7 +139,7 @@ fn hidden_districts_are_neither_opened_nor_drawn() {
             .zip(&streets.props)
             .filter(|(_, prop)| picture.shows_box(prop));
         let shown = Vec::from_iter(shown.map(|(id, _)| id));
-        assert!(shown.iter().all(|&id| visible.has(id)));
+        assert!(shown.iter().all(|&id| visible.contains(id)));
         assert!(
             visible.len() < 3 * shown.len(),
             "{} of {}",
@@ -158,7 +158,7 @@ fn an_occluder_can_be_left_out_while_it_is_small() {
     ];
     let (tree, view) = (Octree::from_boxes(&boxes).unwrap(), view_of(&CAMERA_A));
     let kept = [18 * 18, 18 * 18 + 1].map(|pixels| {
-        let occluder = |id| Some(Occluder::solid(boxes[id as usize]).least_pixels(pixels));
+        let occluder = |id| Some(Occluder::solid(boxes[id as usize]).with_least_pixels(pixels));
         Culler::new()
             .cull_occluding(&tree, &view, &mut drawn(&view, [32, 32], []), occluder)
             .len()

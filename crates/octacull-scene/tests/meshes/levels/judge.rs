@@ -35,7 +35,7 @@ impl Judge {
     /// Asserts that a fresh level holds each of the map's triangles once, in its right buffer.
     pub(super) fn new(level: &Level, options: MeshOptions) -> Self {
         let mut culler = LevelCuller::new();
-        let draws = culler.find_in_box(level, everything()).unwrap().draws();
+        let draws = culler.find_in_box(level, &everything()).unwrap().draws();
         let (mut triangles, mut ours, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
         let bits = |corners: Triangle| corners.map(|corner| corner.map(f32::to_bits));
         for (buffer, base_vertex, triangle) in triangles_drawn(draws, level.indices()) {
@@ -156,7 +156,7 @@ impl Judge {
         let seen = culler.cull(level, &view_of(camera), Eye::at(camera.eye));
         let sight = self.sight(level, camera.eye);
         assert_eq!(
-            seen.is_in_pvs(aabb),
+            seen.is_in_pvs(&aabb),
             sight.is_none_or(|it| it.touches(aabb))
         );
     }

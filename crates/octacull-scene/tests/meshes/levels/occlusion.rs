@@ -162,7 +162,7 @@ fn a_submodel_hides_where_it_stands_and_only_while_it_is_shown() {
         level.set_transform(1, transform.to_cols_array()).unwrap();
         assert_eq!(hides(&level), expected, "{transform}");
     }
-    level.set_shown(1, false).unwrap();
+    level.set_visible(1, false).unwrap();
     assert_eq!(hides(&level), [false, false]);
 }
 

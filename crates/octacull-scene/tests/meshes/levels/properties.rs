@@ -90,7 +90,7 @@ fn change(level: &mut Level, judge: &mut Judge, random: &mut Rng) {
                 .unwrap();
         }
         1 => level
-            .set_shown(model, is_on)
+            .set_visible(model, is_on)
             .map(|()| &mut judge.hidden_models),
         _ => level
             .set_door_open(model, is_on)

@@ -69,7 +69,7 @@ fn from_a_wall_or_the_void_all_is_seen_on_the_first_frame_and_after_a_room() {
         assert_eq!(faces_by(&mut culler, &level, Eye::at(ROOMS[0])).len(), 4);
         let seen = culler.cull(&level, &all_around(), eye);
         assert_eq!((seen.faces().len(), seen.cluster()), (ALL.len(), None));
-        assert!(seen.is_in_pvs(Aabb::from_sphere(ROOMS[2], 1.0)));
+        assert!(seen.is_in_pvs(&Aabb::from_sphere(ROOMS[2], 1.0)));
     }
 }
 
@@ -114,7 +114,7 @@ fn a_shut_door_hides_the_area_beyond_but_not_itself() {
     let removed = [Stage::Pvs, Stage::Doors].map(|stage| seen.removed_by(stage).faces);
     assert_eq!((seen.cluster(), removed), (Some(2), [1, 2]));
     let boxes = [WALL, ROOMS[0], ROOMS[1], ROOMS[2], [f32::NAN; 3]];
-    let in_pvs = boxes.map(|centre| seen.is_in_pvs(Aabb::from_sphere(centre, 1.0)));
+    let in_pvs = boxes.map(|centre| seen.is_in_pvs(&Aabb::from_sphere(centre, 1.0)));
     assert_eq!(in_pvs, [false, false, false, true, true]);
 }
 
@@ -172,7 +172,7 @@ fn a_submodel_starts_at_its_origin_and_can_be_moved_or_hidden() {
     let mut level = rooms(|_| ());
     let is_at = |level: &Level, x| {
         let (mut culler, spot) = (LevelCuller::new(), Aabb::from_sphere([x, 44.0, 80.0], 1.0));
-        culler.find_in_box(level, spot).unwrap().faces() == [8]
+        culler.find_in_box(level, &spot).unwrap().faces() == [8]
     };
     assert!(is_at(&level, 200.0) && !is_at(&level, 0.0));
 
@@ -181,9 +181,9 @@ fn a_submodel_starts_at_its_origin_and_can_be_moved_or_hidden() {
     assert!(is_at(&level, 250.0) && !is_at(&level, 200.0));
     assert_eq!(faces(&level, Eye::at(ROOMS[0])), [0, 1, 2]);
 
-    level.set_shown(1, false).unwrap();
+    level.set_visible(1, false).unwrap();
     assert_eq!(faces(&level, Eye::NOWHERE), ALL[..6]);
-    level.set_shown(1, true).unwrap();
+    level.set_visible(1, true).unwrap();
     assert!(is_at(&level, 250.0));
 }
 
@@ -212,7 +212,7 @@ fn a_bad_change_is_refused_and_changes_nothing() {
         let expected = format!("there is no submodel {model}: the map has 1, numbered from 1");
         for result in [
             level.set_transform(model, along_x(1.0)),
-            level.set_shown(model, false),
+            level.set_visible(model, false),
             level.set_door_open(model, false),
         ] {
             assert_eq!(result.unwrap_err().to_string(), expected);
@@ -236,6 +236,6 @@ fn with_y_up_eyes_and_boxes_are_turned_too() {
     let mut culler = LevelCuller::new();
     let seen = culler.cull(&level, &all_around(), Eye::at([0.0, 0.0, -250.0]));
     assert_eq!(seen.cluster(), Some(2));
-    let between = |near, far| seen.is_in_pvs(Aabb::new([0.0, 0.0, far], [1.0, 1.0, near]));
+    let between = |near, far| seen.is_in_pvs(&Aabb::new([0.0, 0.0, far], [1.0, 1.0, near]));
     assert!(between(-10.0, -110.0) && !between(-10.0, -90.0));
 }
