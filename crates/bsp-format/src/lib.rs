@@ -1,32 +1,9 @@
-//! Reads the maps of Quake 3 and its descendants: IBSP 46 and 47, RBSP 1 and FBSP 1.
-//!
-//! ```no_run
-//! use bsp_format::{Map, MeshOptions};
-//!
-//! let bytes = std::fs::read("oa_dm1.bsp")?;
-//! let map = Map::parse(&bytes)?;
-//!
-//! let meshes = map.meshes(MeshOptions::new().counter_clockwise(true))?;
-//! for buffer in &meshes[0].buffers {
-//!     let texture = map.textures()[buffer.texture as usize].name();
-//!     println!("{texture:?}: {} triangles", buffer.indices.len() / 3);
-//! }
-//! for spawn in map.entities().spawn_points() {
-//!     println!("{} faces may be seen", map.pvs_at(spawn.eye()).faces().len());
-//! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! - [`Map`] has every lump, checked once at load, under [`Limits`]. No file makes a call panic.
-//! - [`Map::meshes`] turns faces into buffers to upload, and [`Map::face_bounds`] into boxes to cull.
-//! - [`Map::pvs_at`] says what may be seen from a point.
-//! - [`Shaders`] says which image a texture shows, and whether it hides what is behind it.
-//! - `Archive`, of the default feature `archive`, finds maps, images and scripts in a pk3 or a
-//!   game folder.
-//!
-//! Names and entity text are returned as the file has them, control codes included: escape them
-//! before you print them, as `{:?}` does. Error messages have done so already.
-
+// The README's example reads an archive.
+#![cfg_attr(feature = "archive", doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(feature = "archive"),
+    doc = "Reads Quake 3 maps: start at [`Map`]."
+)]
 #![forbid(unsafe_code)]
 
 #[cfg(target_endian = "big")]
@@ -74,7 +51,3 @@ pub use records::{
 pub use shader::{AlphaTest, BlendFunc, ScriptError, Shader, Shaders};
 pub use texture::{Effect, Texture};
 pub use vis::Vis;
-
-#[cfg(all(doctest, feature = "archive"))]
-#[doc = include_str!("../README.md")]
-struct Readme;

@@ -15,6 +15,7 @@ const LEAST_SLACK: f32 = 1e-30;
 ///
 /// It may be flat, a point, or infinite on any side. A box with a NaN, or with `min` above `max`,
 /// can be made, but is refused wherever it would be stored.
+///
 /// In memory it is six floats, `min` and then `max`, so a buffer of those casts to a slice of boxes.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -37,14 +38,14 @@ impl Aabb {
     /// The least box that holds a sphere. A negative radius gives a box that is refused.
     #[inline]
     #[must_use]
-    pub fn from_sphere(centre: impl Into<[f32; 3]>, radius: f32) -> Self {
+    pub fn from_sphere(center: impl Into<[f32; 3]>, radius: f32) -> Self {
         if radius < 0.0 {
             return Self::new([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
         }
-        let centre = centre.into();
+        let center = center.into();
         Self {
-            min: centre.map(|x| -add_upward(-x, radius)),
-            max: centre.map(|x| add_upward(x, radius)),
+            min: center.map(|x| -add_upward(-x, radius)),
+            max: center.map(|x| add_upward(x, radius)),
         }
     }
 

@@ -16,6 +16,9 @@ use crate::tags::{TagArena, Tags};
 ///
 /// Objects lie in Morton order, in pages cut at octree cell borders. Every edit is complete when
 /// its call returns, and one that is refused changes nothing. The same calls give the same tree.
+///
+/// It holds up to 2<sup>28</sup> objects, and has no world bounds. Boxes that are infinite, or reach
+/// 2<sup>127</sup>, are tested one by one in every query, so keep them few.
 #[derive(Clone)]
 pub struct Octree {
     pub(crate) pages: PageArena,

@@ -1,4 +1,7 @@
-#![doc = include_str!("../README.md")]
+// The README has an example of a level.
+#![cfg_attr(feature = "bsp", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "bsp"), doc = "From visible ids to draw calls.")]
+#![forbid(unsafe_code)]
 
 mod affine;
 mod graph;

@@ -16,6 +16,8 @@ use crate::{Aabb, IndexError};
 /// It keeps exactly the boxes that an [`Octree`](crate::Octree) would. A cull costs far more, but
 /// refilling costs only a copy, so it suits objects that all move every frame.
 ///
+/// Its ids count from 0, and it holds up to 2<sup>28</sup> boxes.
+///
 /// ```
 /// use octacull::{Aabb, BoxList, Camera, Culler, View};
 ///

@@ -19,7 +19,7 @@ impl Octree {
         self.retag(id, |tags| Tags { layers, ..tags })
     }
 
-    /// An object's layers.
+    /// An object's layers, unless the id is absent.
     #[must_use]
     pub fn layers(&self, id: u32) -> Option<u32> {
         self.tags_of(id).map(|tags| tags.layers)
@@ -35,7 +35,7 @@ impl Octree {
         self.retag(id, |tags| Tags { near, far, ..tags })
     }
 
-    /// An object's distance range.
+    /// An object's distance range, unless the id is absent.
     #[must_use]
     pub fn distance_range(&self, id: u32) -> Option<Range<f32>> {
         self.tags_of(id).map(|tags| tags.near..tags.far)

@@ -1,3 +1,5 @@
+//! Why a call to a graph or a queue is refused.
+
 use super::handle::MAX_SLOTS;
 use super::{NodeId, ObjectId};
 

@@ -44,6 +44,8 @@ pub use snapshot::Snapshot;
 /// Edit it, then call [`SceneGraph::update`]. All that depends on where things are in the world is
 /// asked of the [`Snapshot`] that it returns, so no answer is ever out of date.
 ///
+/// It holds up to 2<sup>28</sup> nodes, to any depth, and as many objects.
+///
 /// ```
 /// use glam::{Mat4, Vec3};
 /// use octacull::Aabb;

@@ -22,7 +22,7 @@ impl Level {
     /// that they lack is one-sided, and as opaque as its flags say.
     ///
     /// # Errors
-    /// The meshes would pass the map's limits.
+    /// The meshes would pass the map's [`Limits`](bsp_format::Limits), or those of a [`StaticMesh`].
     pub fn new(map: Map<'_>, options: MeshOptions, shaders: &Shaders) -> Result<Self, LevelError> {
         let sources = buffers_in_place(map.meshes(options)?);
         let geometry = Geometry::new(sources.iter().map(|(_, source)| {

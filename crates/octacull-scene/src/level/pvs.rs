@@ -113,35 +113,48 @@ impl VisibleSet {
 }
 
 #[cfg(test)]
-#[path = "../../../bsp-format/tests/support/builder.rs"]
-mod builder;
-
-#[cfg(test)]
 mod tests {
-    use bsp_format::{Map, MeshOptions, Shaders};
+    use bsp_format::{Lump, Map, MeshOptions, Shaders};
 
-    use super::builder::{Dialect, MapBuilder};
     use super::*;
+
+    /// Two rooms that see each other and have no faces, with a door between them at x = 0.
+    fn two_rooms() -> Vec<u8> {
+        let ints = |words: &[i32]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let [low, high] = [-1.0_f32, 1.0].map(|x| x.to_bits() as i32);
+        let leaf = |room| [room, room, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+        let model = [low, low, low, high, high, high, 0, 0, 0, 0];
+        let mut lumps: [Vec<u8>; 17] = Default::default();
+        for (lump, bytes) in [
+            (Lump::Entities, b"{ classname func_door model *1 }".to_vec()),
+            (Lump::Planes, ints(&[high, 0, 0, 0])),
+            (Lump::Nodes, ints(&[0, !0, !1, 0, 0, 0, 0, 0, 0])),
+            (Lump::Leaves, ints(&[leaf(0), leaf(1)].concat())),
+            (Lump::Models, ints(&[model, model].concat())),
+            (Lump::Vis, ints(&[2, 4, 0b11, 0b11])),
+        ] {
+            lumps[lump as usize] = bytes;
+        }
+        let mut header = vec![i32::from_le_bytes(*b"IBSP"), 46];
+        let mut offset = 8 + 8 * lumps.len();
+        for lump in &lumps {
+            header.extend([offset as i32, lump.len() as i32]);
+            offset += lump.len();
+        }
+        [ints(&header), lumps.concat()].concat()
+    }
 
     #[test]
     fn the_set_is_kept_until_the_eye_changes_cluster_or_a_door_changes_state() {
-        let mut map = MapBuilder::new(Dialect::Ibsp46);
-        map.square([0.0; 3], 1.0);
-        map.submodel([[-1.0; 3], [1.0; 3]]);
-        map.entity(&[("classname", "func_door"), ("model", "*1")]);
-        (map.planes, map.nodes) = (vec![[1.0, 0.0, 0.0, 0.0]], vec![[0, !0, !1]]);
-        map.leaf(0, 0, &[0]);
-        map.leaf(1, 1, &[0]);
-        map.vis_rows(&[0b11, 0b11]);
-        let bytes = map.build();
+        let bytes = two_rooms();
         let map = Map::parse(&bytes).unwrap();
         let mut level = Level::new(map, MeshOptions::new(), &Shaders::new()).unwrap();
 
         // Each call spoils the set, which only a refill mends.
         let mut set = VisibleSet::default();
         let mut is_refilled = |level: &Level, x: f32| {
-            let is_fresh = set.of(level, Vec3::X * x).unwrap().hides_face(0).is_none();
-            set.faces[0] = Sight::Never;
+            let is_fresh = set.of(level, Vec3::X * x).unwrap().leaves[0] != Sight::Never;
+            set.leaves[0] = Sight::Never;
             is_fresh
         };
         let refills = [5.0, 9.0, -5.0, -9.0].map(|x| is_refilled(&level, x));

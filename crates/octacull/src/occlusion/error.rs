@@ -1,3 +1,5 @@
+//! Why a buffer, a frame or an occluder is refused.
+
 use crate::OcclusionBuffer;
 
 /// Why a buffer or an occluder cannot be made, or a frame begun.

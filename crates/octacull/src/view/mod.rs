@@ -37,7 +37,8 @@ pub(crate) use volume::{Columns, Volume};
 ///
 /// Start from a [camera](View::from_camera), a [matrix](View::from_matrix), some
 /// [planes](View::from_planes) or a [light](View::spot_light), then add what the `with_` methods
-/// offer. All of that is off until it is asked for, and costs nothing until then.
+/// offer. All of that is off until it is asked for, and costs nothing until then. Those methods
+/// take the view: to keep it as well, clone it, which allocates nothing either.
 ///
 /// ```
 /// use octacull::{Camera, View};

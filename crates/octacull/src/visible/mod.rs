@@ -23,8 +23,8 @@ pub struct Visible {
 }
 
 impl Visible {
-    /// Whether the id is among these. The first call after a cull indexes them, and the rest take
-    /// constant time, or logarithmic if the ids are very sparse.
+    /// Whether the id is among these, without the slice's search. The first call after a cull
+    /// indexes them, and the rest take constant time, or logarithmic if the ids are very sparse.
     #[inline]
     #[must_use]
     pub fn contains(&self, id: u32) -> bool {

@@ -1,3 +1,5 @@
+//! Counts of a cull's work.
+
 use std::ops::AddAssign;
 
 /// The work that a cull did. It is the same on every SIMD level and thread count, and may change
@@ -5,9 +7,9 @@ use std::ops::AddAssign;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Inner nodes whose children, up to eight, were tested.
+    /// Inner nodes whose children were tested.
     pub nodes_tested: usize,
-    /// Leaves whose objects, up to 64, were tested together.
+    /// Leaves whose objects were tested together.
     pub pages_tested: usize,
     /// Leaves that were kept whole, untested.
     pub pages_copied: usize,
