@@ -1,15 +1,13 @@
 //! `octacull` with no arguments: the octree against a flat scan, in a city of a million boxes.
 
-use std::iter::repeat_with;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use octacull::{BoxList, Cullable, Culler, Octree, View};
+use octacull::{BoxList, Camera, Cullable, Culler, Octree, View};
 
 use crate::city::City;
 use crate::terminal;
 
-const SEED: u64 = 1;
 const BOXES: usize = 1_000_000;
 const CAMERAS: usize = 64;
 /// Odd, so that the median is one of them.
@@ -21,15 +19,18 @@ pub(crate) fn run() -> Result<()> {
     );
     terminal::print_lines([&title, ""])?;
 
-    let mut city = City::new(SEED);
-    let views = (0..CAMERAS).map(|_| View::from_camera(&city.next_camera()));
+    let city = City::new();
+    let lens = Camera::perspective(60_f32.to_radians(), 16.0 / 9.0, 0.1, 2000.0);
+    let poses = city.street_poses().take(CAMERAS);
+    let views =
+        poses.map(|it| View::from_camera(&lens.looking_to(it.eye, it.forward, [0.0, 1.0, 0.0])));
     let views: Vec<_> = views.collect::<Result<_, _>>()?;
-    let boxes: Vec<_> = repeat_with(|| city.next_box()).take(BOXES).collect();
+    let boxes = city.boxes();
 
     let start = Instant::now();
-    let tree = Octree::from_boxes(&boxes)?;
+    let tree = Octree::from_boxes(boxes)?;
     let build_time = start.elapsed();
-    let list = BoxList::from_boxes(&boxes)?;
+    let list = BoxList::from_boxes(boxes)?;
 
     // This also grows the culler's buffers, so that the timed passes allocate nothing.
     let mut culler = Culler::new();

@@ -9,7 +9,7 @@ use bsp_format::Map;
 use serde::{Serialize, Serializer};
 
 use crate::args::InfoArgs;
-use crate::input::{Input, Maps};
+use crate::maps::Maps;
 use crate::terminal::{self, Escaped};
 
 /// A count's JSON key, which is also its column's heading, and how to take it.
@@ -57,7 +57,7 @@ fn with_keys<S: Serializer>(counts: &[usize], serializer: S) -> Result<S::Ok, S:
 
 /// Reports every map that can be read, and only then fails if any could not.
 pub(crate) fn run(args: &InfoArgs) -> Result<ExitCode> {
-    let Input::Maps(maps) = Input::open(&args.input, args.map.as_deref())? else {
+    let Some(maps) = Maps::open(&args.input, args.map.as_deref())? else {
         bail!(
             "info reads a .bsp, a .pk3 or a game folder, and {} is none of them",
             args.input.display()
@@ -74,7 +74,7 @@ pub(crate) fn run(args: &InfoArgs) -> Result<ExitCode> {
         terminal::print_lines(table(&entries))?;
     }
 
-    let bad_archives = maps.skipped().iter().map(ToString::to_string);
+    let bad_archives = maps.archive().skipped().iter().map(ToString::to_string);
     let failures: Vec<_> = bad_archives
         .chain(entries.iter().filter_map(Entry::failure))
         .collect();

@@ -7,7 +7,7 @@ mod city;
 mod cull;
 mod demo;
 mod info;
-mod input;
+mod maps;
 mod scene;
 mod terminal;
 

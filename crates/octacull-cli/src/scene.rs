@@ -1,5 +1,6 @@
 //! What `cull` works on, whichever kind of file it came from.
 
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -8,8 +9,8 @@ use octacull::Octree;
 use octacull_scene::Level;
 
 use crate::args::{BackFaces, CullArgs};
-use crate::box_csv::Table;
-use crate::input::{self, Input, Maps};
+use crate::box_csv::{self, Table};
+use crate::maps::{Maps, has_extension};
 
 pub(crate) struct Scene {
     pub(crate) name: String,
@@ -32,27 +33,28 @@ pub(crate) struct Boxes {
 }
 
 impl Scene {
-    pub(crate) fn load(input: &Input<'_>, args: &CullArgs) -> Result<Self> {
+    pub(crate) fn load(args: &CullArgs) -> Result<Self> {
         let (back_faces, occludes) = (args.level.back_faces, args.occlusion.is_some());
-        match input {
-            Input::Csv(path) => {
+        match Maps::open(&args.input, args.map.as_deref())? {
+            None => {
                 ensure!(
                     back_faces == BackFaces::Keep,
                     "--back-faces drop needs a map: a CSV's boxes have no front"
                 );
-                Self::from_csv(path, occludes)
+                Self::from_csv(&args.input, occludes)
             }
-            Input::Maps(maps) => {
+            Some(maps) => {
                 let name = maps.single()?;
                 // Nothing else needs the scripts, which are many.
                 let needs_scripts = occludes || back_faces == BackFaces::Drop;
-                Self::from_map(maps, name, needs_scripts, occludes).with_context(|| name.to_owned())
+                Self::from_map(&maps, name, needs_scripts, occludes)
+                    .with_context(|| name.to_owned())
             }
         }
     }
 
     fn from_csv(path: &Path, occludes: bool) -> Result<Self> {
-        let Table { boxes, is_solid } = input::read_csv(path, occludes)?;
+        let Table { boxes, is_solid } = read_csv(path, occludes)?;
         let tree = Octree::from_boxes(&boxes)?;
         let lacks_column = occludes && is_solid.len() < boxes.len();
         let warning =
@@ -68,11 +70,11 @@ impl Scene {
         let bytes = maps.read(name)?;
         let map = Map::parse(&bytes)?;
         let (shaders, bad_scripts) = match needs_scripts {
-            true => maps.shaders(),
+            true => maps.archive().shaders(),
             false => Default::default(),
         };
         let level = Level::new(map, MeshOptions::new(), &shaders)?;
-        let unread = maps.skipped().iter().chain(&bad_scripts);
+        let unread = maps.archive().skipped().iter().chain(&bad_scripts);
         let mut warnings = Vec::from_iter(unread.map(ToString::to_string));
         if occludes && shaders.iter().len() == 0 {
             let warning = "there are no shader scripts, so --occlusion may take gratings and panes \
@@ -85,4 +87,13 @@ impl Scene {
             warnings,
         })
     }
+}
+
+fn read_csv(path: &Path, wants_occluders: bool) -> Result<Table> {
+    let name = path.display();
+    let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+    box_csv::read(file, wants_occluders).with_context(|| match has_extension(path, "csv") {
+        true => name.to_string(),
+        false => format!("{name} (read as CSV, being neither a .bsp nor a .pk3)"),
+    })
 }

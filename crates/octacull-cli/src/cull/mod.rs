@@ -10,7 +10,6 @@ use serde::Serialize;
 
 use crate::args::CullArgs;
 use crate::camera::Viewpoint;
-use crate::input::Input;
 use crate::scene::{Content, Scene};
 use crate::terminal;
 
@@ -32,8 +31,7 @@ struct Outcome {
 
 pub(crate) fn run(args: &CullArgs) -> Result<()> {
     let simd = args.simd.unwrap_or_else(SimdLevel::best);
-    let input = Input::open(&args.input, args.map.as_deref())?;
-    let scene = Scene::load(&input, args)?;
+    let scene = Scene::load(args)?;
     let viewpoint = Viewpoint::new(args, &scene)?;
     let view = &viewpoint.view;
     let buffer = occlusion::buffer(args, view, simd)?;

@@ -1,61 +1,41 @@
-//! What INPUT names: a table of boxes, or maps.
+//! The maps that INPUT and `--map` name. Nothing here uses the rest of the command.
 
-use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use bsp_format::{Archive, ArchiveError, Shaders};
-
-use crate::box_csv::{self, Table};
+use bsp_format::Archive;
 
 /// How many of an archive's maps an error names.
 const LISTED_MAPS: usize = 200;
 
-pub(crate) enum Input<'a> {
-    Csv(&'a Path),
-    Maps(Maps<'a>),
+/// A lone map file, or the maps of an archive that `--map` leaves: always at least one.
+pub(crate) struct Maps<'a> {
+    path: &'a Path,
+    archive: Archive,
+    names: Vec<String>,
 }
 
-impl<'a> Input<'a> {
-    /// Tells the kinds apart by name, since looking inside would use up a pipe.
-    pub(crate) fn open(path: &'a Path, map: Option<&str>) -> Result<Self> {
-        let metadata = path.metadata().with_context(|| cannot_open(path))?;
+impl<'a> Maps<'a> {
+    /// None if the path is no folder, and is not named as a map or an archive is. Looking inside
+    /// would use up a pipe.
+    pub(crate) fn open(path: &'a Path, map: Option<&str>) -> Result<Option<Self>> {
+        let metadata = path.metadata();
+        let metadata = metadata.with_context(|| format!("cannot open {}", path.display()))?;
         if metadata.is_dir() || has_extension(path, "pk3") || has_extension(path, "zip") {
-            return Maps::in_archive(path, map).map(Self::Maps);
+            return Self::in_archive(path, map).map(Some);
         }
         ensure!(
             map.is_none(),
             "--map picks a map from a .pk3 or a game folder, and {} is neither",
             path.display()
         );
-        if has_extension(path, "bsp") {
-            return Maps::alone(path).map(Self::Maps);
-        }
-        Ok(Self::Csv(path))
+        has_extension(path, "bsp")
+            .then(|| Self::alone(path))
+            .transpose()
     }
-}
 
-pub(crate) fn read_csv(path: &Path, wants_occluders: bool) -> Result<Table> {
-    let file = File::open(path).with_context(|| cannot_open(path))?;
-    box_csv::read(file, wants_occluders).with_context(|| match has_extension(path, "csv") {
-        true => path.display().to_string(),
-        false => format!(
-            "{} (read as CSV, being neither a .bsp nor a .pk3)",
-            path.display()
-        ),
-    })
-}
-
-/// A lone map file, or the maps of an archive that `--map` leaves: always at least one.
-pub(crate) struct Maps<'a> {
-    path: &'a Path,
-    archive: Box<Archive>,
-    names: Vec<String>,
-}
-
-impl<'a> Maps<'a> {
     fn alone(path: &'a Path) -> Result<Self> {
-        let archive = Box::new(Archive::open(path)?);
+        let archive = Archive::open(path)?;
         let file_name = |name: &String| name.trim_start_matches("maps/").to_owned();
         Ok(Self {
             path,
@@ -65,7 +45,7 @@ impl<'a> Maps<'a> {
     }
 
     fn in_archive(path: &'a Path, wanted: Option<&str>) -> Result<Self> {
-        let archive = Box::new(Archive::open(path)?);
+        let archive = Archive::open(path)?;
         let all = archive.maps();
         let names = match wanted {
             Some(name) => Vec::from_iter(archive.find_map(name)),
@@ -108,14 +88,9 @@ impl<'a> Maps<'a> {
         }
     }
 
-    /// Why some of a folder's pk3 files are left out. They may hold newer versions of its maps.
-    pub(crate) fn skipped(&self) -> &[ArchiveError] {
-        self.archive.skipped()
-    }
-
-    /// The shader scripts beside the maps, and why some are left out.
-    pub(crate) fn shaders(&self) -> (Shaders, Vec<ArchiveError>) {
-        self.archive.shaders()
+    /// All that lies beside the maps.
+    pub(crate) fn archive(&self) -> &Archive {
+        &self.archive
     }
 
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {
@@ -136,11 +111,7 @@ fn list(paths: &[String]) -> String {
     }
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-fn cannot_open(path: &Path) -> String {
-    format!("cannot open {}", path.display())
 }
