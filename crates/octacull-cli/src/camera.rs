@@ -7,8 +7,6 @@ use octacull::{Camera, View, ViewError};
 use crate::args::{CullArgs, LensArgs, PoseArgs};
 use crate::scene::{Content, Scene};
 
-const Y: [f32; 3] = [0.0, 1.0, 0.0];
-const Z: [f32; 3] = [0.0, 0.0, 1.0];
 const MINUS_Z: [f32; 3] = [0.0, 0.0, -1.0];
 
 /// A view, and what it was made from, defaults included, for a person to read.
@@ -39,7 +37,7 @@ impl Viewpoint {
                 }
                 Ok(Self { view, description })
             }
-            None => Self::perspective(Pose::new(&args.pose, scene)?, &args.lens),
+            None => Self::perspective(Pose::new(&args.pose, scene, scene.up(args))?, &args.lens),
         }
     }
 
@@ -80,11 +78,8 @@ impl Viewpoint {
 }
 
 impl Pose {
-    fn new(args: &PoseArgs, scene: &Scene) -> Result<Self> {
-        let up = args.up.unwrap_or(match scene.content {
-            Content::Boxes(_) => Y,
-            Content::Level(_) => Z,
-        });
+    fn new(args: &PoseArgs, scene: &Scene, world_up: [f32; 3]) -> Result<Self> {
+        let up = args.up.unwrap_or(world_up);
         let (source, eye, forward) = match (args.eye.zip(args.forward), &scene.content) {
             (Some((eye, forward)), _) => ("as given".to_owned(), eye, forward),
             (None, Content::Level(level)) => {

@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 
 use crate::args::InfoArgs;
 use crate::maps::Maps;
+use crate::progress;
 use crate::terminal::{self, Escaped};
 
 /// A count's JSON key, which is also its column's heading, and how to take it.
@@ -63,11 +64,11 @@ pub(crate) fn run(args: &InfoArgs) -> Result<ExitCode> {
             args.input.display()
         );
     };
-    let entries: Vec<_> = maps
-        .names()
-        .iter()
-        .map(|name| Entry::new(&maps, name))
-        .collect();
+    let names = maps.names();
+    let entries = progress::counting("reading the maps", names.len() as u64, |progress| {
+        let entries = names.iter().map(|name| Entry::new(&maps, name));
+        Vec::from_iter(entries.inspect(|_| progress.advance(1)))
+    });
     if args.json {
         terminal::print_json(&entries)?;
     } else {

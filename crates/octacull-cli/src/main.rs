@@ -6,8 +6,11 @@ mod camera;
 mod city;
 mod cull;
 mod demo;
+mod fate;
 mod info;
 mod maps;
+mod picture;
+mod progress;
 mod scene;
 mod terminal;
 
@@ -29,10 +32,10 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    match Args::try_parse().map(|args| args.command) {
-        Ok(None) => demo::run()?,
-        Ok(Some(Command::Cull(args))) => cull::run(&args)?,
-        Ok(Some(Command::Info(args))) => return info::run(&args),
+    match Args::try_parse().map(|args| (args.command, args.picture)) {
+        Ok((None, picture)) => demo::run(picture.as_deref())?,
+        Ok((Some(Command::Cull(args)), _)) => cull::run(&args)?,
+        Ok((Some(Command::Info(args)), _)) => return info::run(&args),
         Err(error) if error.use_stderr() => {
             terminal::print_error(args::one_line(error));
             return Ok(ExitCode::from(USAGE));

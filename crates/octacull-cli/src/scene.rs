@@ -11,6 +11,7 @@ use octacull_scene::Level;
 use crate::args::{BackFaces, CullArgs};
 use crate::box_csv::{self, Table};
 use crate::maps::{Maps, has_extension};
+use crate::progress;
 
 pub(crate) struct Scene {
     pub(crate) name: String,
@@ -20,66 +21,70 @@ pub(crate) struct Scene {
 }
 
 pub(crate) enum Content {
-    /// Ids count data rows, and Y is up.
+    /// Ids count data rows.
     Boxes(Box<Boxes>),
-    /// Ids are face indexes, and Z is up.
+    /// Ids are face indexes.
     Level(Box<Level>),
 }
 
 pub(crate) struct Boxes {
+    pub(crate) table: Table,
     pub(crate) tree: Octree,
-    /// By id, as far as it goes.
-    pub(crate) is_solid: Vec<bool>,
 }
 
 impl Scene {
     pub(crate) fn load(args: &CullArgs) -> Result<Self> {
-        let (back_faces, occludes) = (args.level.back_faces, args.occlusion.is_some());
-        match Maps::open(&args.input, args.map.as_deref())? {
-            None => {
-                ensure!(
-                    back_faces == BackFaces::Keep,
-                    "--back-faces drop needs a map: a CSV's boxes have no front"
-                );
-                Self::from_csv(&args.input, occludes)
-            }
-            Some(maps) => {
-                let name = maps.single()?;
-                // Nothing else needs the scripts, which are many.
-                let needs_scripts = occludes || back_faces == BackFaces::Drop;
-                Self::from_map(&maps, name, needs_scripts, occludes)
-                    .with_context(|| name.to_owned())
-            }
+        let open = || Maps::open(&args.input, args.map.as_deref());
+        let Some(maps) = progress::timing("opening", open)? else {
+            return Self::from_csv(args);
+        };
+        let name = maps.single()?;
+        progress::timing("loading the map", || Self::from_map(&maps, name, args))
+            .with_context(|| name.to_owned())
+    }
+
+    /// Which way is up in the world. In a map, `--up` only rolls the camera.
+    pub(crate) fn up(&self, args: &CullArgs) -> [f32; 3] {
+        match self.content {
+            Content::Boxes(_) => args.pose.up.unwrap_or([0.0, 1.0, 0.0]),
+            Content::Level(_) => [0.0, 0.0, 1.0],
         }
     }
 
-    fn from_csv(path: &Path, occludes: bool) -> Result<Self> {
-        let Table { boxes, is_solid } = read_csv(path, occludes)?;
-        let tree = Octree::from_boxes(&boxes)?;
-        let lacks_column = occludes && is_solid.len() < boxes.len();
+    fn from_csv(args: &CullArgs) -> Result<Self> {
+        ensure!(
+            args.level.back_faces == BackFaces::Keep,
+            "--back-faces drop needs a map: a CSV's boxes have no front"
+        );
+        let occludes = args.occlusion.is_some();
+        let table = read_csv(&args.input, occludes)?;
+        let tree = progress::timing("building the octree", || Octree::from_boxes(&table.boxes))?;
+        let lacks_column = occludes && table.is_solid.len() < table.boxes.len();
         let warning =
             "--occlusion hides nothing: the file has no occluder column to mark the solid boxes";
         Ok(Self {
-            name: path.display().to_string(),
-            content: Content::Boxes(Boxes { tree, is_solid }.into()),
+            name: args.input.display().to_string(),
+            content: Content::Boxes(Boxes { table, tree }.into()),
             warnings: Vec::from_iter(lacks_column.then(|| warning.to_owned())),
         })
     }
 
-    fn from_map(maps: &Maps<'_>, name: &str, needs_scripts: bool, occludes: bool) -> Result<Self> {
+    fn from_map(maps: &Maps<'_>, name: &str, args: &CullArgs) -> Result<Self> {
         let bytes = maps.read(name)?;
         let map = Map::parse(&bytes)?;
-        let (shaders, bad_scripts) = match needs_scripts {
-            true => maps.archive().shaders(),
-            false => Default::default(),
+        let risks = risks_without_scripts(args);
+        // They are many, so they are read only where they matter.
+        let (shaders, bad_scripts) = match risks.is_empty() {
+            true => Default::default(),
+            false => maps.archive().shaders(),
         };
         let level = Level::new(map, MeshOptions::new(), &shaders)?;
         let unread = maps.archive().skipped().iter().chain(&bad_scripts);
         let mut warnings = Vec::from_iter(unread.map(ToString::to_string));
-        if occludes && shaders.iter().len() == 0 {
-            let warning = "there are no shader scripts, so --occlusion may take gratings and panes \
-                           for walls: give the game's folder";
-            warnings.push(warning.to_owned());
+        if shaders.iter().len() == 0 {
+            let warn =
+                |risk| format!("there are no shader scripts, so {risk}: give the game's folder");
+            warnings.extend(risks.into_iter().map(warn));
         }
         Ok(Self {
             name: name.to_owned(),
@@ -89,10 +94,27 @@ impl Scene {
     }
 }
 
+/// What each option that goes by a map's shader scripts gets wrong if there are none.
+fn risks_without_scripts(args: &CullArgs) -> Vec<&'static str> {
+    let mut risks = Vec::new();
+    if args.level.back_faces == BackFaces::Drop {
+        risks.push("--back-faces drop may take two-sided faces for one-sided");
+    }
+    if args.occlusion.is_some() {
+        risks.push("--occlusion may take gratings and panes for walls");
+    }
+    risks
+}
+
 fn read_csv(path: &Path, wants_occluders: bool) -> Result<Table> {
     let name = path.display();
     let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-    box_csv::read(file, wants_occluders).with_context(|| match has_extension(path, "csv") {
+    // A pipe's is zero.
+    let len = file.metadata().map_or(0, |metadata| metadata.len());
+    let table = progress::counting("reading the boxes", len, |progress| {
+        box_csv::read(progress.reading(file), wants_occluders)
+    });
+    table.with_context(|| match has_extension(path, "csv") {
         true => name.to_string(),
         false => format!("{name} (read as CSV, being neither a .bsp nor a .pk3)"),
     })

@@ -1,47 +1,43 @@
 //! Culling a CSV's boxes.
 
 use anyhow::{Context, Result};
-use octacull::{Culler, Occluder, OcclusionBuffer, SimdLevel, View};
+use octacull::{Culler, Occluder, View};
 use rayon::ThreadPoolBuilder;
 
-use super::Outcome;
-use super::occlusion::Report;
+use super::{Outcome, occlusion};
+use crate::args::CullArgs;
+use crate::fate::{Fate, Fates, Stage};
 use crate::scene::Boxes;
 
-pub(super) fn cull(
-    Boxes { tree, is_solid }: &Boxes,
-    view: &View,
-    buffer: Option<OcclusionBuffer>,
-    simd: SimdLevel,
-    threads: Option<u16>,
-) -> Result<Outcome> {
-    let mut culler = Culler::with_simd_level(simd)?;
-    let mut visible = match threads {
-        None => culler.cull(tree, view).to_vec(),
+pub(super) fn cull(scene: &Boxes, view: &View, args: &CullArgs) -> Result<Fates> {
+    let Boxes { tree, table } = scene;
+    let mut culler = Culler::with_simd_level(args.simd())?;
+    let mut fates = Fates::all_visible(tree.len());
+    match args.threads {
+        None => fates.record(Stage::Frustum, culler.cull(tree, view)),
         Some(threads) => {
             let pool = ThreadPoolBuilder::new().num_threads(threads.into()).build();
             let pool = pool.with_context(|| format!("cannot start {threads} threads"))?;
-            pool.install(|| culler.par_cull(tree, view).to_vec())
+            pool.install(|| fates.record(Stage::Frustum, culler.par_cull(tree, view)));
         }
-    };
-    let occlusion = buffer.map(|mut buffer| {
-        let solid = |id: u32| {
-            tree.get(id)
-                .filter(|_| is_solid.get(id as usize) == Some(&true))
+    }
+    if let Some(mut buffer) = occlusion::buffer(args, view)? {
+        let occluder = |id: u32| {
+            let is_solid = *table.is_solid.get(id as usize)?;
+            is_solid.then(|| Occluder::solid(table.boxes[id as usize]))
         };
-        let in_view = visible.len();
-        let occluder = |id| solid(id).map(Occluder::solid);
-        visible = culler
-            .cull_occluding(tree, view, &mut buffer, occluder)
-            .to_vec();
-        Report::new(&buffer, in_view - visible.len())
-    });
-    visible.sort_unstable();
-    Ok(Outcome {
-        total: tree.len(),
-        simd: culler.simd_level().name(),
-        visible,
-        occlusion,
+        let kept = culler.cull_occluding(tree, view, &mut buffer, occluder);
+        fates.record(Stage::Occlusion, kept);
+    }
+    Ok(fates)
+}
+
+pub(super) fn outcome(scene: &Boxes, fates: &Fates, args: &CullArgs) -> Outcome {
+    Outcome {
+        total: scene.tree.len(),
+        simd: args.simd().name(),
+        visible: fates.ids(Fate::Visible).collect(),
+        dropped: fates.dropped(),
         level: None,
-    })
+    }
 }

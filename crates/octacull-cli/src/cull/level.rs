@@ -1,130 +1,118 @@
 //! Culling a map, and what each stage did.
 
 use anyhow::{Result, ensure};
-use octacull::{OcclusionBuffer, SimdLevel, View};
-use octacull_scene::{Eye, Level, LevelCuller, LevelDraws, Stage};
-use serde::Serialize;
+use octacull::{Aabb, View};
+use octacull_scene::{self as scene, Eye, Level, LevelCuller, LevelDraws, Tally};
 
-use super::{Outcome, labelled, occlusion, share};
-use crate::args::{BackFaces, LevelArgs};
+use super::occlusion;
+use super::outcome::{LevelOutcome, Outcome, Triangles};
+use crate::args::{BackFaces, CullArgs};
+use crate::fate::{Dropped, Fates, Stage};
+use crate::picture::Face;
 
-/// The keys that a map adds to the JSON output.
-#[derive(Serialize)]
-pub(super) struct Report {
-    cluster: Option<u32>,
-    removed: Removed,
-    total_triangles: usize,
-    triangles: usize,
-    draws: usize,
-    buffers: usize,
-    /// Whose PVS was used, or why none was.
-    #[serde(skip)]
-    pvs: String,
-}
+/// The library's other stages drop nothing here, where no submodel is hidden and no door is shut.
+const STAGES: [(Stage, scene::Stage); 4] = [
+    (Stage::Frustum, scene::Stage::Frustum),
+    (Stage::Pvs, scene::Stage::Pvs),
+    (Stage::BackFaces, scene::Stage::BackFaces),
+    (Stage::Occlusion, scene::Stage::Occlusion),
+];
 
-#[derive(Serialize)]
-struct Removed {
-    frustum: Tally,
-    pvs: Tally,
-    back_faces: Tally,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    occlusion: Option<Tally>,
-}
-
-#[derive(Serialize)]
-struct Tally {
-    faces: usize,
-    triangles: usize,
-}
-
-pub(super) fn cull(
-    level: &Level,
-    view: &View,
-    mut buffer: Option<OcclusionBuffer>,
-    simd: SimdLevel,
-    args: &LevelArgs,
-) -> Result<Outcome> {
-    let drops_back_faces = args.back_faces == BackFaces::Drop;
+pub(super) fn cull(level: &Level, view: &View, args: &CullArgs) -> Result<Outcome> {
     ensure!(
-        view.eye().is_some() || !drops_back_faces,
+        view.eye().is_some() || !is_on(Stage::BackFaces, args),
         "--back-faces drop needs an eye, and an orthographic matrix has none"
     );
-    let eye = view.eye().map_or(Eye::NOWHERE, Eye::at);
-    let eye = eye.use_pvs(!args.no_pvs).drop_back_faces(drops_back_faces);
-    let mut culler = LevelCuller::with_simd_level(simd)?;
-    let seen = match &mut buffer {
-        Some(buffer) => culler.cull_occluding(level, view, eye, buffer),
-        None => culler.cull(level, view, eye),
-    };
-    let hidden = seen.removed_by(Stage::Occlusion).faces;
+    let mut culler = LevelCuller::with_simd_level(args.simd())?;
+    let seen = cull_through(Stage::Occlusion, &mut culler, level, view, args)?;
 
     let mut visible = seen.faces().to_vec();
     visible.sort_unstable();
     // Models may share faces.
     visible.dedup();
+    let dropped = |count: fn(Tally) -> usize| -> Dropped {
+        let stages = STAGES.into_iter().filter(|&(stage, _)| is_on(stage, args));
+        let counts = stages.map(|(stage, theirs)| (stage, count(seen.removed_by(theirs))));
+        counts.collect()
+    };
     let pvs = match seen.cluster() {
         Some(cluster) => format!("that of cluster {cluster}"),
-        None if args.no_pvs => "off".to_owned(),
+        None if args.level.no_pvs => "off".to_owned(),
         None if level.map().vis().is_none() => "none: the map has no vis data".to_owned(),
         None if view.eye().is_none() => "none: an orthographic matrix has no eye".to_owned(),
         None => "none: the eye is in a wall or outside the map".to_owned(),
     };
     Ok(Outcome {
         total: level.total().faces,
-        simd: simd.name(),
+        simd: args.simd().name(),
         visible,
-        level: Some(Report::new(level, &seen, pvs, buffer.is_some())),
-        occlusion: buffer.map(|buffer| occlusion::Report::new(&buffer, hidden)),
-    })
-}
-
-impl Report {
-    fn new(level: &Level, seen: &LevelDraws<'_>, pvs: String, occludes: bool) -> Self {
-        let removed_by = |stage| Tally {
-            faces: seen.removed_by(stage).faces,
-            triangles: seen.removed_by(stage).triangles,
-        };
-        Self {
+        dropped: dropped(|tally| tally.faces),
+        level: Some(LevelOutcome {
             cluster: seen.cluster(),
-            removed: Removed {
-                frustum: removed_by(Stage::Frustum),
-                pvs: removed_by(Stage::Pvs),
-                back_faces: removed_by(Stage::BackFaces),
-                occlusion: occludes.then(|| removed_by(Stage::Occlusion)),
+            triangles: Triangles {
+                total: level.total().triangles,
+                drawn: seen.draws().triangle_count(),
+                dropped: dropped(|tally| tally.triangles),
             },
-            total_triangles: level.total().triangles,
-            triangles: seen.draws().triangle_count(),
             draws: seen.draws().records().len(),
             buffers: seen.draws().buffers().len(),
             pvs,
+        }),
+    })
+}
+
+/// Every face that can be drawn, and its fate. A cull only counts what each stage drops, so this
+/// culls once for each stage.
+pub(super) fn faces(level: &Level, view: &View, args: &CullArgs) -> Result<(Vec<Face>, Fates)> {
+    let mut culler = LevelCuller::with_simd_level(args.simd())?;
+    let mut fates = Fates::all_visible(level.map().faces().len());
+    for (stage, _) in STAGES.into_iter().filter(|&(stage, _)| is_on(stage, args)) {
+        let seen = cull_through(stage, &mut culler, level, view, args)?;
+        fates.record(stage, seen.faces());
+    }
+
+    let everywhere = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
+    let mut triangles = Vec::new();
+    for draw in culler.find_in_box(level, everywhere)?.draws().records() {
+        let vertices = &level.vertices()[draw.base_vertex as usize..];
+        for first in draw.indices().step_by(3).map(|first| first as usize) {
+            let corner = |corner| vertices[level.indices()[first + corner] as usize].position;
+            triangles.extend(level.face_of(first / 3).zip(Some([0, 1, 2].map(corner))));
         }
     }
+    let runs = triangles.chunk_by(|a, b| a.0 == b.0);
+    let face = |run: &[(u32, _)]| Face::new(run.iter().map(|it| it.1).collect());
+    let faces = runs.clone().filter_map(face).collect();
+    Ok((faces, fates.select(runs.map(|run| run[0].0))))
+}
 
-    /// The summary's lines on the PVS and on what was removed.
-    pub(super) fn stages(&self) -> impl Iterator<Item = String> {
-        let stages = [
-            (&self.removed.frustum, "outside the frustum"),
-            (&self.removed.pvs, "not in the PVS"),
-            (&self.removed.back_faces, "seen from behind"),
-        ];
-        let hidden = self
-            .removed
-            .occlusion
-            .iter()
-            .map(|it| (it, "behind opaque faces"));
-        let lines = stages
-            .into_iter()
-            .chain(hidden)
-            .map(|(Tally { faces, triangles }, why)| {
-                format!("{faces:>5} faces {triangles:>7} triangles  {why}")
-            });
-        labelled("pvs", [self.pvs.clone()]).chain(labelled("removed", lines))
+fn is_on(stage: Stage, args: &CullArgs) -> bool {
+    match stage {
+        Stage::Frustum => true,
+        Stage::Pvs => !args.level.no_pvs,
+        Stage::BackFaces => args.level.back_faces == BackFaces::Drop,
+        Stage::Occlusion => args.occlusion.is_some(),
     }
+}
 
-    /// The summary's line on what is left to draw.
-    pub(super) fn draws(&self) -> String {
-        let Self { draws, buffers, .. } = self;
-        let triangles = share(self.triangles, self.total_triangles, "triangles");
-        format!("draws    {draws} in {buffers} buffers, with {triangles}")
-    }
+/// Runs the stages that are on, as far as `last`.
+fn cull_through<'a>(
+    last: Stage,
+    culler: &'a mut LevelCuller,
+    level: &'a Level,
+    view: &View,
+    args: &CullArgs,
+) -> Result<LevelDraws<'a>> {
+    let runs = |stage| stage <= last && is_on(stage, args);
+    let eye = (view.eye().map_or(Eye::NOWHERE, Eye::at))
+        .use_pvs(runs(Stage::Pvs))
+        .drop_back_faces(runs(Stage::BackFaces));
+    let buffer = match runs(Stage::Occlusion) {
+        true => occlusion::buffer(args, view)?,
+        false => None,
+    };
+    Ok(match buffer {
+        Some(mut buffer) => culler.cull_occluding(level, view, eye, &mut buffer),
+        None => culler.cull(level, view, eye),
+    })
 }

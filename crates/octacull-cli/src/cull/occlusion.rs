@@ -1,50 +1,16 @@
-//! The buffer of `--occlusion`, and what it did.
+//! The buffer of `--occlusion`.
 
 use anyhow::Result;
-use octacull::{OcclusionBuffer, SimdLevel, View};
-use serde::Serialize;
+use octacull::{OcclusionBuffer, View};
 
 use crate::args::{CullArgs, MatrixArgs};
 
-/// The key that `--occlusion` adds to the JSON output.
-#[derive(Serialize)]
-pub(super) struct Report {
-    width: u32,
-    height: u32,
-    /// The boxes or faces that would have been visible without it.
-    hidden: usize,
-}
-
-impl Report {
-    pub(super) fn new(buffer: &OcclusionBuffer, hidden: usize) -> Self {
-        Self {
-            width: buffer.width(),
-            height: buffer.height(),
-            hidden,
-        }
-    }
-
-    /// The summary's line.
-    pub(super) fn line(&self, objects: &str) -> String {
-        let Self {
-            width,
-            height,
-            hidden,
-        } = self;
-        format!("occluded {hidden} {objects}, in a buffer of {width}x{height}")
-    }
-}
-
 /// A buffer that is begun, if one was asked for.
-pub(super) fn buffer(
-    args: &CullArgs,
-    view: &View,
-    simd: SimdLevel,
-) -> Result<Option<OcclusionBuffer>> {
+pub(super) fn buffer(args: &CullArgs, view: &View) -> Result<Option<OcclusionBuffer>> {
     let Some([width, height]) = args.occlusion else {
         return Ok(None);
     };
-    let mut buffer = OcclusionBuffer::new(width, height)?.with_simd_level(simd)?;
+    let mut buffer = OcclusionBuffer::new(width, height)?.with_simd_level(args.simd())?;
     match &args.matrix {
         Some(given) if view.eye().is_none() => buffer.begin(&with_direction(view, given)?)?,
         _ => buffer.begin(view)?,

@@ -1,29 +1,50 @@
 //! The command line. The doc comments on its types and fields are the `--help` text.
 
+mod error;
+mod values;
+
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::{ContextKind, ContextValue};
-use clap::{Parser, Subcommand, ValueEnum, value_parser};
-use octacull::{Depth, OcclusionBuffer, SimdLevel};
+use clap::{ArgGroup, Parser, Subcommand, ValueEnum, value_parser};
+use octacull::{Depth, SimdLevel};
 
-use crate::terminal::Escaped;
+pub(crate) use error::one_line;
+
+use values::{depth, number, numbers, png, ratio, size, spawn};
 
 const MAX_THREADS: i64 = 1024;
+
+const EXAMPLES: &str = "\
+Examples:
+  octacull
+  octacull --picture city.png
+  octacull cull boxes.csv --eye 0,2,10 --forward 0,0,-1 --json
+  octacull cull baseoa --map oa_dm1 --occlusion 640x360 --picture oa_dm1.png
+  octacull info baseoa
+
+`octacull cull --help` lists the cameras, the stages and more examples.";
+
+const INFO_EXAMPLES: &str = "\
+Examples:
+  octacull info baseoa
+  octacull info pak1-maps.pk3 --map oa_dm1 --json";
 
 const CULL_EXAMPLES: &str = "\
 Examples:
   octacull cull pak1-maps.pk3 --map oa_dm1 --spawn 2
   octacull cull baseoa --map oa_dm1 --no-pvs --back-faces drop --json
-  octacull cull baseoa --map oa_dm1 --occlusion 640x360
+  octacull cull baseoa --map oa_dm1 --occlusion 640x360 --picture oa_dm1.png
   octacull cull boxes.csv --eye -10,2,5 --forward 1,0,0 --far 500 --json
   octacull cull boxes.csv --matrix 1,0,0,0,0,1,0,0,0,0,0,-1,0,0,0.125,0 --depth zero-to-one";
 
-/// Says what a camera can see. With no command, culls a built-in city of a million boxes.
+/// Says what a camera can see. With no command, shows the engine at work in a city of a million boxes.
 #[derive(Parser)]
 #[command(name = "octacull", bin_name = "octacull", version)]
+#[command(after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub(crate) struct Args {
+    /// Also draw the city from above, with what each stage dropped
+    #[arg(long, value_name = "FILE.png", value_parser = png())]
+    pub(crate) picture: Option<PathBuf>,
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
 }
@@ -34,10 +55,12 @@ pub(crate) enum Command {
     #[command(after_help = CULL_EXAMPLES)]
     Cull(Box<CullArgs>),
     /// Count what each map holds
+    #[command(after_help = INFO_EXAMPLES)]
     Info(InfoArgs),
 }
 
 #[derive(clap::Args)]
+#[command(group = ArgGroup::new("given_view").args(["eye", "matrix"]).multiple(true))]
 pub(crate) struct CullArgs {
     /// A .bsp, a .pk3, a game folder, or a CSV of min_x,min_y,min_z,max_x,max_y,max_z
     pub(crate) input: PathBuf,
@@ -46,7 +69,7 @@ pub(crate) struct CullArgs {
     pub(crate) map: Option<String>,
     /// scalar, sse2, sse4.2, avx2, avx512, neon or simd128 [default: the processor's best]
     #[arg(long, value_name = "LEVEL")]
-    pub(crate) simd: Option<SimdLevel>,
+    simd: Option<SimdLevel>,
     /// Cull a CSV in a pool of N threads
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
@@ -55,6 +78,9 @@ pub(crate) struct CullArgs {
     /// column, in a depth buffer of this size
     #[arg(long, value_name = "WIDTHxHEIGHT", allow_hyphen_values = true, value_parser = size)]
     pub(crate) occlusion: Option<[u32; 2]>,
+    /// Also draw the scene from above, with the view and with what each stage dropped
+    #[arg(long, value_name = "FILE.png", value_parser = png())]
+    pub(crate) picture: Option<PathBuf>,
     /// Print one JSON object, whose "visible" lists the ids
     #[arg(long)]
     pub(crate) json: bool,
@@ -67,6 +93,12 @@ pub(crate) struct CullArgs {
     pub(crate) lens: LensArgs,
     #[command(flatten)]
     pub(crate) matrix: Option<MatrixArgs>,
+}
+
+impl CullArgs {
+    pub(crate) fn simd(&self) -> SimdLevel {
+        self.simd.unwrap_or_else(SimdLevel::best)
+    }
 }
 
 #[derive(clap::Args)]
@@ -111,12 +143,12 @@ pub(crate) struct PoseArgs {
     )]
     #[arg(value_parser = numbers::<f32, 3>)]
     pub(crate) forward: Option<[f32; 3]>,
-    /// Which way is up [default: Z in a map, Y in a CSV]
+    /// Which way is up, for the camera and for a CSV's picture [default: Z in a map, Y in a CSV]
     #[arg(
         long,
         value_name = "X,Y,Z",
         allow_hyphen_values = true,
-        requires = "eye"
+        requires = "given_view"
     )]
     #[arg(value_parser = numbers::<f32, 3>)]
     pub(crate) up: Option<[f32; 3]>,
@@ -160,9 +192,7 @@ pub(crate) struct MatrixArgs {
     pub(crate) reversed_depth: bool,
 }
 
-const CAMERA_OPTIONS: [&str; 8] = [
-    "spawn", "eye", "forward", "up", "fov_y", "aspect", "near", "far",
-];
+const CAMERA_OPTIONS: [&str; 7] = ["spawn", "eye", "forward", "fov_y", "aspect", "near", "far"];
 
 #[derive(clap::Args)]
 pub(crate) struct InfoArgs {
@@ -174,76 +204,4 @@ pub(crate) struct InfoArgs {
     /// Print a JSON array with one object a map
     #[arg(long)]
     pub(crate) json: bool,
-}
-
-fn spawn(text: &str) -> Result<usize, &'static str> {
-    text.parse()
-        .map_err(|_| "spawn points are numbered 0, 1, 2 and so on")
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let most = OcclusionBuffer::MAX_SIDE;
-    let side = |text: &str| number(text).ok().filter(|side| (1..=most).contains(side));
-    let sides = text.split_once(['x', 'X', '×']);
-    let size = sides.and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or_else(|| format!("expected a width and a height of 1 to {most}, such as 640x360"))
-}
-
-fn depth() -> impl TypedValueParser<Value = Depth> {
-    PossibleValuesParser::new(["zero-to-one", "minus-one-to-one"]).map(|name| match &*name {
-        "zero-to-one" => Depth::ZeroToOne,
-        _ => Depth::MinusOneToOne,
-    })
-}
-
-fn number<T: FromStr>(text: &str) -> Result<T, String> {
-    let text = text.trim();
-    text.parse()
-        .map_err(|_| format!("'{}' is not a number", Escaped(text)))
-}
-
-fn numbers<T: FromStr, const N: usize>(text: &str) -> Result<[T; N], String> {
-    let numbers: Vec<T> = text.split(',').map(number).collect::<Result<_, _>>()?;
-    let found = numbers.len();
-    numbers
-        .try_into()
-        .map_err(|_| format!("expected {N} numbers separated by commas, found {found}"))
-}
-
-fn ratio(text: &str) -> Result<f32, String> {
-    match text.split_once([':', '/']) {
-        Some((width, height)) => Ok(number::<f32>(width)? / number::<f32>(height)?),
-        None => number(text),
-    }
-}
-
-/// Clap's message and tips, which it spreads over several lines, without the usage that follows.
-pub(crate) fn one_line(mut error: clap::Error) -> String {
-    error.remove(ContextKind::Usage);
-    // It would offer `--` for passing a mistyped option as INPUT.
-    error.remove(ContextKind::Suggested);
-    // With the quoted arguments escaped first, every line break left is clap's own.
-    for kind in [
-        ContextKind::InvalidArg,
-        ContextKind::InvalidSubcommand,
-        ContextKind::InvalidValue,
-    ] {
-        if let Some(ContextValue::String(text)) = error.get(kind) {
-            error.insert(kind, ContextValue::String(Escaped(text).to_string()));
-        }
-    }
-    let text = error.to_string();
-    let paragraphs: Vec<_> = text
-        .trim_start_matches("error: ")
-        .split("\n\n")
-        .filter(|paragraph| !paragraph.starts_with("For more information"))
-        .map(|paragraph| {
-            paragraph
-                .lines()
-                .map(str::trim)
-                .collect::<Vec<_>>()
-                .join(" ")
-        })
-        .collect();
-    paragraphs.join("; ")
 }

@@ -1,0 +1,122 @@
+//! The panel beside the plot: the colours and their counts, the scale, and what is out of sight.
+
+use std::path;
+
+use super::frame::Frame;
+use super::framing::Framing;
+use super::image::{Colour, Font, Image};
+use super::plot::Plot;
+use super::shape::Shape;
+use super::{HEIGHT, palette};
+use crate::fate::Fate;
+
+pub(super) const WIDTH: usize = 380;
+const MARGIN: usize = 28;
+const INNER_WIDTH: usize = WIDTH - 2 * MARGIN;
+const LINE_HEIGHT: usize = 28;
+const SWATCH: usize = 16;
+
+/// An image that is filled from the top down.
+struct Panel {
+    image: Image,
+    y: usize,
+}
+
+pub(super) fn draw<S: Shape>(plot: &Plot<'_, S>, Framing { shown, whole }: &Framing) -> Image {
+    let (subject, things) = (plot.subject, S::PLURAL);
+    let [right, top, up] = plot.ground.names();
+    let mut panel = Panel {
+        image: Image::new([WIDTH, HEIGHT], palette::PANEL),
+        y: MARGIN,
+    };
+    panel.title(subject.title);
+    panel.note(&format!("{} {things}, from {up}", subject.shapes.len()));
+
+    let fates = subject.fates.possible().rev();
+    let counts = Vec::from_iter(fates.map(|fate| (fate, subject.fates.ids(fate).count())));
+    panel.shares(&counts);
+    for &(fate, count) in &counts {
+        panel.fate(fate, count);
+    }
+    panel.key([SWATCH, 2], palette::VIEW, "the view");
+
+    panel.y += LINE_HEIGHT / 2;
+    panel.scale(shown);
+    panel.note(&format!("{right} is right, {top} is at the top"));
+    let frame = shown.rect();
+    match plot.rects().filter(|rect| !rect.touches(frame)).count() {
+        0 => {}
+        count => panel.note(&format!("{count} beyond the picture")),
+    }
+    if let Some(whole) = *whole {
+        let overview = plot.draw_overview(&Frame::holding(whole, [INNER_WIDTH; 2]), frame);
+        (panel.image).paste([MARGIN, HEIGHT - MARGIN - INNER_WIDTH], &overview);
+    }
+    panel.image
+}
+
+impl Panel {
+    /// A path without its folders, cut to fit.
+    fn title(&mut self, title: &str) {
+        let name = title.rsplit(path::is_separator).next().unwrap_or(title);
+        let room = INNER_WIDTH / Font::TITLE.advance();
+        let name = match name.chars().count() > room {
+            true => String::from_iter(name.chars().take(room - 3)) + "...",
+            false => name.to_owned(),
+        };
+        (self.image).write([MARGIN, self.y], &name, Font::TITLE, palette::TEXT);
+        self.y += LINE_HEIGHT + 4;
+    }
+
+    fn note(&mut self, text: &str) {
+        self.write(MARGIN, text, palette::FAINT_TEXT);
+        self.y += LINE_HEIGHT;
+    }
+
+    /// A bar that the fates share by their counts.
+    fn shares(&mut self, counts: &[(Fate, usize)]) {
+        let total: usize = counts.iter().map(|(_, count)| count).sum();
+        let mut rest = total;
+        // From the right, each over the last, and rounded up so that a few visible things show.
+        for &(fate, count) in counts.iter().rev() {
+            let width = (INNER_WIDTH as f64 * rest as f64 / total.max(1) as f64).ceil() as usize;
+            (self.image).fill([MARGIN, self.y + 8], [width, 8], palette::of(fate));
+            rest -= count;
+        }
+        self.y += LINE_HEIGHT + 4;
+    }
+
+    fn fate(&mut self, fate: Fate, count: usize) {
+        let count = count.to_string();
+        let left = WIDTH - MARGIN - count.len() * Font::BODY.advance();
+        self.write(left, &count, palette::TEXT);
+        let meaning = match fate {
+            Fate::Dropped(stage) => stage.reason(),
+            Fate::Visible => "visible",
+        };
+        self.key([SWATCH; 2], palette::of(fate), meaning);
+    }
+
+    /// The side of a square of the grid.
+    fn scale(&mut self, frame: &Frame) {
+        let step = frame.grid_step();
+        let length = match step {
+            1e-4..1e7 => (step as f32).to_string(),
+            _ => format!("{step:.0e}"),
+        };
+        let width = (step / frame.scale).round() as usize;
+        self.key([width, 2], palette::FAINT_TEXT, &length);
+    }
+
+    /// A patch of colour, and its meaning.
+    fn key(&mut self, size: [usize; 2], colour: Colour, meaning: &str) {
+        let top = self.y + 10 - size[1] / 2;
+        self.image.fill([MARGIN, top], size, colour);
+        self.write(MARGIN + size[0] + 12, meaning, palette::TEXT);
+        self.y += LINE_HEIGHT;
+    }
+
+    fn write(&mut self, left: usize, text: &str, ink: Colour) {
+        self.image.write([left, self.y], text, Font::BODY, ink);
+    }
+}
