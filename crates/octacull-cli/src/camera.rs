@@ -61,10 +61,10 @@ impl Viewpoint {
         let [fov_y, aspect, near, far] = [fov_y, aspect, near, far].map(brief);
         let view = match View::from_camera(&camera) {
             // Either may be a default that the user has not seen.
-            Err(error @ ViewError::UpAlongForward) => {
+            Err(error @ ViewError::UpAlongForward { .. }) => {
                 bail!("{error}: give an --up other than {up}")
             }
-            Err(error @ ViewError::NearBeyondFar) => {
+            Err(error @ ViewError::NearBeyondFar { .. }) => {
                 bail!("{error}: --near is {near}, --far {far}")
             }
             result => result?,

@@ -11,7 +11,7 @@ use crate::scene::Boxes;
 
 pub(super) fn cull(scene: &Boxes, view: &View, args: &CullArgs) -> Result<Fates> {
     let Boxes { tree, table } = scene;
-    let mut culler = Culler::with_simd_level(args.simd())?;
+    let mut culler = Culler::new().with_simd_level(args.simd())?;
     let mut fates = Fates::all_visible(tree.len());
     match args.threads {
         None => fates.record(Stage::Frustum, culler.cull(tree, view)),

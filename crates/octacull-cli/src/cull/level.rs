@@ -1,7 +1,7 @@
 //! Culling a map, and what each stage did.
 
 use anyhow::{Result, ensure};
-use octacull::{Aabb, View};
+use octacull::View;
 use octacull_scene::{self as scene, Eye, Level, LevelCuller, LevelDraws, Tally};
 
 use super::occlusion;
@@ -23,7 +23,7 @@ pub(super) fn cull(level: &Level, view: &View, args: &CullArgs) -> Result<Outcom
         view.eye().is_some() || !is_on(Stage::BackFaces, args),
         "--back-faces drop needs an eye, and an orthographic matrix has none"
     );
-    let mut culler = LevelCuller::with_simd_level(args.simd())?;
+    let mut culler = LevelCuller::new().with_simd_level(args.simd())?;
     let seen = cull_through(Stage::Occlusion, &mut culler, level, view, args)?;
 
     let mut visible = seen.faces().to_vec();
@@ -64,16 +64,16 @@ pub(super) fn cull(level: &Level, view: &View, args: &CullArgs) -> Result<Outcom
 /// Every face that can be drawn, and its fate. A cull only counts what each stage drops, so this
 /// culls once for each stage.
 pub(super) fn faces(level: &Level, view: &View, args: &CullArgs) -> Result<(Vec<Face>, Fates)> {
-    let mut culler = LevelCuller::with_simd_level(args.simd())?;
+    let mut culler = LevelCuller::new().with_simd_level(args.simd())?;
     let mut fates = Fates::all_visible(level.map().faces().len());
     for (stage, _) in STAGES.into_iter().filter(|&(stage, _)| is_on(stage, args)) {
         let seen = cull_through(stage, &mut culler, level, view, args)?;
         fates.record(stage, seen.faces());
     }
 
-    let everywhere = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
+    let all = culler.cull(level, &View::everything(), Eye::NOWHERE);
     let mut triangles = Vec::new();
-    for draw in culler.find_in_box(level, everywhere)?.draws().records() {
+    for draw in all.draws().records() {
         let vertices = &level.vertices()[draw.base_vertex as usize..];
         for first in draw.indices().step_by(3).map(|first| first as usize) {
             let corner = |corner| vertices[level.indices()[first + corner] as usize].position;

@@ -159,7 +159,7 @@ impl<'a> Demo<'a> {
                 scanner.cull(&list, view),
             );
             ensure!(
-                walked.len() == scanned.len() && scanned.iter().all(|&id| walked.has(id)),
+                walked.len() == scanned.len() && scanned.iter().all(|&id| walked.contains(id)),
                 "the octree and the flat scan disagree at camera {camera}; please report this bug"
             );
         }

@@ -32,14 +32,14 @@ fn marked_boxes_hide_others_only_when_asked() {
         .json(),
         json!({
             "total": 3, "simd": "scalar", "visible": [0, 2],
-            "occlusion": {"width": 64, "height": 36, "hidden": 1},
+            "dropped": {"frustum": 0, "occlusion": 1},
         })
     );
     let summary = cull(table(), "--occlusion 64X36");
     assert!(
         summary
             .text()
-            .contains("occluded 1 boxes, in a buffer of 64x36\nvisible  2 of 3")
+            .contains("1 boxes  occluded\nvisible  2 of 3")
     );
 }
 
@@ -132,14 +132,12 @@ fn a_maps_floor_hides_the_cellar_unless_its_script_blends_it() {
     let cull = |arguments: &str| folder.run(&format!("cull {arguments} {options}"));
     let run = cull("stone.pk3 --json");
     assert_eq!(run.visible(), [0]);
-    assert_eq!(
-        run.json()["removed"]["occlusion"],
-        json!({"faces": 1, "triangles": 2})
-    );
+    assert_eq!(run.json()["dropped"]["occlusion"], 1);
+    assert_eq!(run.json()["triangles"]["dropped"]["occlusion"], 2);
     assert!(
         cull("stone.pk3")
             .text()
-            .contains("1 faces       2 triangles  behind opaque faces")
+            .contains("1 faces       2 triangles  occluded")
     );
     assert_eq!(cull("glass.pk3 --json").visible(), [0, 1]);
 

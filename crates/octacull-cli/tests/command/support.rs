@@ -169,6 +169,28 @@ pub(crate) fn one_face_bsp() -> Vec<u8> {
     map.build()
 }
 
+/// Seen from the spawn, in the first of two rooms that do not see each other, face 0 is a floor
+/// ahead, 1 the back of one overhead, 2 is behind and 3 in the other room. The wall is at x < -100.
+pub(crate) fn two_rooms() -> Vec<u8> {
+    let mut map = MapBuilder::new(Dialect::Ibsp46);
+    for corner in [
+        [80.0, 0.0, 0.0],
+        [80.0, 0.0, 50.0],
+        [-80.0, 0.0, 0.0],
+        [150.0, 0.0, 0.0],
+    ] {
+        map.square(corner, 8.0);
+    }
+    map.planes = vec![[1.0, 0.0, 0.0, -100.0], [1.0, 0.0, 0.0, 100.0]];
+    map.nodes = vec![[0, 1, !0], [1, !2, !1]];
+    map.leaf(-1, -1, &[]);
+    map.leaf(0, 0, &[0, 1, 2]);
+    map.leaf(1, 0, &[3]);
+    map.vis_rows(&[0b01, 0b10]);
+    map.spawn([0.0; 3], 0.0);
+    map.build()
+}
+
 pub(crate) fn pk3(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for &(name, bytes) in files {

@@ -4,22 +4,56 @@ use std::io;
 
 use octacull::SimdLevel;
 
-use crate::support::{Folder, Run, octacull, one_face_bsp, piped};
+use crate::pictures::{FRUSTUM, OCCLUSION, Picture, VISIBLE};
+use crate::support::{Folder, Run, compass_bsp, cubes, octacull, one_face_bsp, piped, pk3};
 
 #[test]
-fn the_demonstration_keeps_a_few_percent_of_a_million_boxes() {
-    let run = Folder::new().run("");
-    let first_word_after = |label: &str| {
-        let line = run.text().lines().find_map(|line| line.strip_prefix(label));
-        line.unwrap().split_whitespace().next().unwrap()
+fn the_demonstration_shows_the_whole_engine() {
+    let folder = Folder::new();
+    let run = folder.run("--picture city.png");
+    let word_after = |label: &str, before: &str| {
+        let line = run.text().lines().find(|line| line.starts_with(label));
+        let (_, rest) = line.unwrap().split_once(before).unwrap();
+        rest.split_whitespace().next().unwrap()
     };
-    assert_eq!(first_word_after("A city of"), "1000000");
-    assert_eq!(first_word_after("simd"), SimdLevel::best().name());
-    assert!((20_000..100_000).contains(&first_word_after("kept").parse::<u32>().unwrap()));
-    for timed in ["build", "octree", "flat scan"] {
-        assert!(first_word_after(timed).starts_with(|c: char| c.is_ascii_digit()));
+    assert_eq!(word_after("A city", "of"), "1000000");
+    assert_eq!(word_after("simd", " "), SimdLevel::best().name());
+    for timed in ["build", "cull", "move", "shadows", "occlusion"] {
+        assert!(word_after(timed, " ").starts_with(|c: char| c.is_ascii_digit()));
     }
+    let count = |label, before| word_after(label, before).parse::<u32>().unwrap();
+    let in_view = count("cull", "keeps");
+    assert!((20_000..100_000).contains(&in_view));
+    assert_eq!(count("move", "which"), 10_000);
+    assert!((1000..in_view).contains(&count("shadows", "keep")));
+    assert!((100..in_view / 10).contains(&count("occlusion", "keeps")));
     assert_eq!(run.text().contains("not optimised"), cfg!(debug_assertions));
+
+    let picture = Picture::open(&folder.path().join("city.png"));
+    assert_eq!(picture.colours(), [FRUSTUM, OCCLUSION, VISIBLE]);
+}
+
+#[test]
+fn every_example_in_the_help_runs() {
+    let game = [
+        ("maps/oa_dm1.bsp", &compass_bsp()[..]),
+        ("scripts/a.shader", b"other {\n}"),
+    ];
+    let folder = Folder::new()
+        .with("boxes.csv", cubes(&[([0.0; 3], 1.0)]))
+        .with("pak1-maps.pk3", pk3(&game))
+        .with("baseoa/pak0.pk3", pk3(&game));
+    for help in ["--help", "cull --help", "info --help"] {
+        let help = folder.run(help);
+        let examples = help.text().lines();
+        let examples = examples.filter_map(|line| line.strip_prefix("  octacull "));
+        // The demonstration has its own test.
+        let examples = Vec::from_iter(examples.filter(|args| !args.starts_with("--")));
+        assert!(examples.len() >= 2, "{help:?}");
+        for args in examples {
+            assert_ne!(folder.run(args).text(), "");
+        }
+    }
 }
 
 #[test]
@@ -29,7 +63,7 @@ fn help_and_version() {
         folder
             .run("--help")
             .text()
-            .contains("Usage: octacull [COMMAND]")
+            .contains("Usage: octacull [OPTIONS]")
     );
     assert!(
         folder
@@ -50,6 +84,7 @@ fn a_usage_error_is_one_line() {
         ("cul", "a similar subcommand exists: 'cull'"),
         ("cull a.csv --jsn", "a similar argument exists: '--json'"),
         ("cull a.csv --near", "a value is required for '--near <N>'"),
+        ("--picture a.csv", "the name must end in .png"),
         ("info a.bsp b.bsp", "unexpected argument 'b.bsp'"),
     ] {
         let run = Folder::new().run(args);
@@ -68,6 +103,7 @@ fn arguments_never_come_back_as_control_codes() {
         "cull a.csv --near ",
         "cull a.csv --simd ",
         "cull a.csv --depth ",
+        "cull a.csv --picture ",
     ] {
         let run = Folder::new().run(&format!("{before}{text}"));
         run.assert_fails(r"a\n\n\u{1b}[2J\u{9b}\u{202e}");
