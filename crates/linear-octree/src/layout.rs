@@ -5,6 +5,7 @@ use fearless_simd::Level;
 pub use crate::error::{MAX_OBJECTS, absent_id, check_box, check_count, check_distance_range};
 pub use crate::node::{FANOUT, Node, PageLink};
 pub use crate::ones::Ones;
+pub use crate::pack::pack;
 pub use crate::padded::{PADDING, Padded, is_bounded};
 pub use crate::page::{PAGE_SLOTS, Page, Pages};
 pub use crate::prefetch::{prefetch, prefetch_both_ends, prefetch_lines, prefetched};

@@ -13,6 +13,7 @@ mod key;
 mod node;
 mod node_arena;
 mod ones;
+mod pack;
 mod padded;
 mod page;
 mod places;

@@ -6,7 +6,6 @@ mod culler;
 mod explain;
 mod kernel;
 mod occlusion;
-mod ones;
 mod simd_level;
 mod view;
 mod visible;

@@ -5,6 +5,7 @@
 
 mod backend;
 mod box_test;
+mod byte_product;
 mod filter_test;
 mod list;
 mod nodes;
@@ -16,7 +17,8 @@ mod sketch_test;
 mod visits;
 mod walk;
 
-use crate::ones::Ones;
+use linear_octree::layout::Ones;
+
 pub(crate) use crate::view::Tests;
 pub(crate) use backend::Backend;
 pub(crate) use list::List;

@@ -5,7 +5,8 @@
 
 use fearless_simd::prelude::*;
 use linear_octree::layout::{
-    PAGE_SLOTS, Page, PageLink, Pages, prefetch, prefetch_both_ends, prefetch_lines, prefetched,
+    PAGE_SLOTS, Page, PageLink, Pages, pack, prefetch, prefetch_both_ends, prefetch_lines,
+    prefetched,
 };
 
 use super::list::Appender;
@@ -15,8 +16,8 @@ use super::{List, sketch_test};
 use crate::Visible;
 use crate::view::Volume;
 
-/// The pages to prefetch ahead: enough to keep the memory system busy.
-pub(super) const AHEAD: usize = 32;
+/// The pages to prefetch ahead: enough to keep the memory system busy. More only delays a short list.
+pub(super) const AHEAD: usize = 16;
 
 /// Some of a page's objects: a bit for each slot, and at least one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -130,15 +131,7 @@ pub(super) fn pick<S: Simd>(
     if simd.level().is_fallback() || !out.has_room(PAGE_SLOTS) {
         return out.push_each(ids, slots);
     }
-    let lanes = S::u32s::LEN;
-    let window = out.window::<PAGE_SLOTS>(slots.count_ones() as usize);
-    for vector in 0..PAGE_SLOTS / lanes {
-        let first = vector * lanes;
-        let ids = S::u32s::from_slice(simd, &ids[first..][..lanes]);
-        let picked = ids.compress(S::mask32s::from_bitmask(simd, slots >> first));
-        let before = (slots & !(u64::MAX << first)).count_ones() as usize;
-        picked.store_slice(&mut window[before..][..lanes]);
-    }
+    pack(simd, ids, slots, out.window(slots.count_ones() as usize));
 }
 
 /// Tests the exact boxes of the doubtful objects, and appends the ids of those that pass. Returns how
@@ -152,7 +145,7 @@ fn settle<S: Simd>(
     out: &mut List<u32>,
 ) -> usize {
     let mut out = out.append(doubts.len() * PAGE_SLOTS);
-    let doubts = prefetched(doubts.iter(), AHEAD, |doubt| {
+    let doubts = prefetched(doubts.iter(), 2 * AHEAD, |doubt| {
         let Page { boxes, ids, .. } = pages.get(doubt.page);
         let [first, last] = doubt.first_and_last();
         prefetch_both_ends(&boxes[first]);

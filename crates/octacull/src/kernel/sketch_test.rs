@@ -10,53 +10,42 @@
 //!
 //! The budget is rounded up and the cost down, so a negative margin is surely outside. A margin
 //! above all that rounding can have added is surely inside. "Surely" means that the f32 test would
-//! say so too; the boxes in between, about one in 200, are left to it.
+//! say so too; the boxes in between, about one in 150, are left to it.
 
 use fearless_simd::prelude::*;
-use linear_octree::layout::{HALF_STEPS, Page, SKETCH_LANES};
+use linear_octree::layout::{Frame, HALF_STEPS, PAGE_SLOTS, Page, SKETCH_LANES, Sketch};
 
-use crate::view::{Tests, Volume};
+use super::byte_product::byte_products;
+use crate::view::{Plane, Tests, Volume};
 
 const TICKS_PER_STEP: f32 = 256.0;
 
 /// From a frame's centre to its best corner.
-const HALF_FRAME: f32 = HALF_STEPS * TICKS_PER_STEP / 2.0;
+const HALF_FRAME: i32 = (HALF_STEPS * TICKS_PER_STEP / 2.0) as i32;
 
-/// How far the true cost can lie above the computed one: a step lost on each axis (128 in all), 1/64
-/// lost from each of three weights (12), and the bits shifted out of the fine sum (1).
-const COST_ERROR: f32 = 141.0;
+/// How far the true cost can lie above the computed one: a step lost on each axis (128 in all), and
+/// on each a tick from rounding the weight and another from rounding the product.
+const COST_ERROR: i32 = 134;
 
 /// The ticks that f32 rounding can shift a plane by, for each step of a frame's reach. Three
 /// roundings in the budget and three in the f32 test each err by 2^-24 of at most half the reach.
 const BLUR_PER_STEP: f32 = 2.0 * f32::EPSILON * TICKS_PER_STEP;
 
-/// Covers the rounding of the budget to an integer, and of the insets.
-const LEAST_BLUR: f32 = 1.0;
+/// Covers half a tick each for rounding the budget and the blur to integers, and the insets' rounding.
+const LEAST_BLUR: i32 = 2;
 
-const FINE_BITS: u32 = 6;
+/// The vectors that a page's slots fill, where they are narrowest.
+const MAX_VECTORS: usize = PAGE_SLOTS / 8;
 
-/// The ticks that one step of inset costs on each axis, in two parts, since a 16-bit product has no
-/// room for the precision needed.
+/// What one step of inset costs on each axis, in 256ths of a tick: at most 2^15 in all.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Weights {
-    /// Whole ticks: at most 128 in all.
-    whole: [u16; 3],
-    /// Sixty-fourths of a tick.
-    fine: [u16; 3],
-}
+pub(crate) struct Weights([u16; 3]);
 
 impl Weights {
-    pub(crate) const ZERO: Self = Self {
-        whole: [0; 3],
-        fine: [0; 3],
-    };
+    pub(crate) const ZERO: Self = Self([0; 3]);
 
     pub(crate) fn new(normal: [f32; 3]) -> Self {
-        let fixed = normal.map(|n| (n.abs() * TICKS_PER_STEP * (1 << FINE_BITS) as f32) as u16);
-        Self {
-            whole: fixed.map(|w| w >> FINE_BITS),
-            fine: fixed.map(|w| w % (1 << FINE_BITS)),
-        }
+        Self(normal.map(|n| (n.abs() * TICKS_PER_STEP * 256.0) as u16))
     }
 }
 
@@ -67,46 +56,20 @@ pub(super) struct Verdicts {
     pub(super) doubtful: u64,
 }
 
-/// The vectors in a row of a sketch, where they are narrowest.
-const MAX_VECTORS: usize = SKETCH_LANES / 8;
-
 #[inline(always)]
 pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, volume: &Volume, tests: Tests) -> Verdicts {
-    let (frame, lanes) = (page.frame, S::u16s::LEN);
-    let blur = frame.reach * BLUR_PER_STEP + LEAST_BLUR;
-
-    // The least margin over the planes, for the low bytes' slots and for the high bytes'.
-    let mut margins = [[S::i16s::splat(simd, i16::MAX); 2]; MAX_VECTORS];
-    let margins = &mut margins[..SKETCH_LANES / lanes];
+    let blur = round(page.frame.reach * BLUR_PER_STEP) + LEAST_BLUR;
+    let sure_from = S::i16s::splat(simd, to_lane(COST_ERROR + 2 * blur));
+    let (mut unsure, mut outside) = (0, 0);
     for number in tests.planes() {
         let plane = volume.plane(number);
-        let centre = (plane.dot(frame.centre) - plane.threshold) * (frame.scale * TICKS_PER_STEP);
-        let budget = S::i16s::splat(simd, to_ticks(centre + (HALF_FRAME + blur)));
-
-        for (vector, margins) in margins.iter_mut().enumerate() {
-            let mut whole = [S::u16s::splat(simd, 0); 2];
-            let mut fine = whole;
-            for (axis, &row) in plane.best.iter().enumerate() {
-                let bytes = S::u16s::from_slice(simd, &page.sketch[row][vector * lanes..][..lanes]);
-                for (half, insets) in [bytes & 0xff, bytes >> 8].into_iter().enumerate() {
-                    whole[half] += insets * plane.weights.whole[axis];
-                    fine[half] += insets * plane.weights.fine[axis];
-                }
-            }
-            for (half, margin) in margins.iter_mut().enumerate() {
-                let cost = whole[half] + (fine[half] >> FINE_BITS);
-                *margin = margin.min(budget - cost.cast_signed());
-            }
-        }
-    }
-
-    let sure_from = S::i16s::splat(simd, to_ticks(COST_ERROR + 1.0 + 2.0 * blur));
-    let (mut unsure, mut outside) = (0, 0);
-    for (vector, margins) in margins.iter().enumerate() {
-        for (half, margin) in margins.iter().enumerate() {
-            let first_slot = half * SKETCH_LANES + vector * lanes;
-            unsure |= margin.simd_lt(sure_from).to_bitmask() << first_slot;
-            outside |= margin.simd_lt(0).to_bitmask() << first_slot;
+        let budget = S::i16s::splat(simd, to_lane(budget(page.frame, plane) + blur));
+        let costs = costs(simd, page.sketch, plane);
+        for pair in 0..PAGE_SLOTS / S::i8s::LEN {
+            let [a, b] = [budget - costs[2 * pair], budget - costs[2 * pair + 1]];
+            let to_spare = [a.saturating_sub(sure_from), b.saturating_sub(sure_from)];
+            outside |= negatives::<S>([a, b]) << (pair * S::i8s::LEN);
+            unsure |= negatives::<S>(to_spare) << (pair * S::i8s::LEN);
         }
     }
     Verdicts {
@@ -115,17 +78,44 @@ pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, volume: &Volume, tests: Te
     }
 }
 
-/// Rounds to the nearest integer within `-1..=i16::MAX`, so that no margin overflows. A budget that
-/// is cut short only leaves more in doubt.
 #[inline(always)]
-fn to_ticks(x: f32) -> i16 {
+fn budget(frame: &Frame, plane: &Plane) -> i32 {
+    let depth = plane.dot(frame.centre) - plane.threshold;
+    round(depth * (frame.scale * TICKS_PER_STEP)) + HALF_FRAME
+}
+
+/// For each slot, in as many vectors as that takes.
+#[inline(always)]
+fn costs<S: Simd>(simd: S, sketch: &Sketch, plane: &Plane) -> [S::i16s; MAX_VECTORS] {
+    let (lanes, vectors_in_row) = (S::u16s::LEN, SKETCH_LANES / S::u16s::LEN);
+    let mut costs = [S::i16s::splat(simd, 0); MAX_VECTORS];
+    for (&row, weight) in plane.best.iter().zip(plane.weights.0) {
+        for vector in 0..vectors_in_row {
+            let insets = S::u16s::from_slice(simd, &sketch[row][vector * lanes..][..lanes]);
+            let [low, high] = byte_products(simd, insets, weight);
+            costs[vector] += low.cast_signed();
+            costs[vector + vectors_in_row] += high.cast_signed();
+        }
+    }
+    costs
+}
+
+/// A bit for each negative lane.
+#[inline(always)]
+fn negatives<S: Simd>([first, second]: [S::i16s; 2]) -> u64 {
+    first.saturating_narrow(second).simd_lt(0).to_bitmask()
+}
+
+/// The nearest integer, within 2^22 of zero. Beyond that it is only large, and of the right sign.
+#[inline(always)]
+fn round(x: f32) -> i32 {
     /// From 2^23 on, a float's low bits are an integer. This is much faster than a saturating cast.
     const INTEGERS: f32 = (3 << 22) as f32;
-    let x = if x > -1.0 { x } else { -1.0 };
-    let x = if x < f32::from(i16::MAX) {
-        x
-    } else {
-        f32::from(i16::MAX)
-    };
-    (x + INTEGERS).to_bits() as i16
+    (x + INTEGERS).to_bits().cast_signed().max(0) - INTEGERS.to_bits().cast_signed()
+}
+
+/// Within this range no margin overflows. A budget that is cut short only leaves more in doubt.
+#[inline(always)]
+fn to_lane(ticks: i32) -> i16 {
+    ticks.clamp(-1, i16::MAX.into()) as i16
 }

@@ -129,7 +129,7 @@ impl Visits {
         let [a, b, c] = &mut self.doubts;
         let mut lists = [a.append(count), b.append(count), c.append(count)];
         let fetch = |visit: &Visit| sieve.fetch_page(PageLink(visit.link).page(), visit.tests);
-        for (at, visit) in (0..).zip(prefetched(self.visits.iter(), AHEAD / 2, fetch)) {
+        for (at, visit) in (0..).zip(prefetched(self.visits.iter(), AHEAD, fetch)) {
             let (link, page) = (PageLink(visit.link), PageLink(visit.link).page());
             let Foretold { possible, doubts } = sieve.foretell(link, visit.tests, visit.distances);
             kept.push_if(true, possible);

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use super::View;
-use crate::ones::Ones;
+use linear_octree::layout::Ones;
 
 /// Some of a view's tests, a bit for each: its planes by number, and above them its filters.
 ///

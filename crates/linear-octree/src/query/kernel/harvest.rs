@@ -12,13 +12,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
 use super::batch::{LIST_ITEMS, List, Outbox};
-use super::pack::pack;
 use super::shape::{Shape, Verdicts};
 use super::{Scope, in_twos};
 use crate::layout::{
     FANOUT, PAGE_SLOTS, PageLink, prefetch, prefetch_both_ends, prefetch_lines, prefetched,
 };
 use crate::ones::Ones;
+use crate::pack::pack;
 
 /// The pages to prefetch ahead. The lists are short, and a longer lead only stalls at their start.
 const AHEAD: usize = 6;

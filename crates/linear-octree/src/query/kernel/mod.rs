@@ -18,7 +18,6 @@ mod box_test;
 mod gather;
 mod harvest;
 mod join;
-mod pack;
 mod ray_test;
 mod scope;
 mod shape;

@@ -2,13 +2,13 @@
 
 use fearless_simd::prelude::*;
 
-use crate::layout::PAGE_SLOTS;
+use crate::page::PAGE_SLOTS;
 
 type Ids = [u32; PAGE_SLOTS];
 
 /// Writes the ids whose bits are set to the front of `out`, in order, and scribbles on the rest.
 #[inline(always)]
-pub(super) fn pack<S: Simd>(simd: S, ids: &Ids, slots: u64, out: &mut Ids) {
+pub fn pack<S: Simd>(simd: S, ids: &Ids, slots: u64, out: &mut Ids) {
     #[cfg(target_arch = "x86_64")]
     if let fearless_simd::Level::Avx2(avx2) = simd.level() {
         return avx2::pack(avx2, ids, slots, out);
