@@ -108,12 +108,12 @@ impl City {
         })
     }
 
-    /// From above the river, toward the towers.
+    /// From above the river, over the roofs, with the towers to the right.
     pub(crate) fn lookout(&self) -> Pose {
-        let x = -900.0;
+        let x = -1150.0;
         Pose {
-            eye: [x, 30.0, plan::river_at(x)],
-            forward: [1.0, -0.05, -0.3],
+            eye: [x, 45.0, plan::river_at(x)],
+            forward: [0.2, 0.0, -1.0],
         }
     }
 }

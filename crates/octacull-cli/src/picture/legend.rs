@@ -29,8 +29,9 @@ pub(super) fn draw<S: Shape>(plot: &Plot<'_, S>, Framing { shown, whole }: &Fram
         image: Image::new([WIDTH, HEIGHT], palette::PANEL),
         y: MARGIN,
     };
+    let total = grouped(subject.shapes.len());
     panel.title(subject.title);
-    panel.note(&format!("{} {things}, from {up}", subject.shapes.len()));
+    panel.note(&format!("{total} {things}, seen from {up}"));
 
     let fates = subject.fates.possible().rev();
     let counts = Vec::from_iter(fates.map(|fate| (fate, subject.fates.ids(fate).count())));
@@ -46,13 +47,21 @@ pub(super) fn draw<S: Shape>(plot: &Plot<'_, S>, Framing { shown, whole }: &Fram
     let frame = shown.rect();
     match plot.rects().filter(|rect| !rect.touches(frame)).count() {
         0 => {}
-        count => panel.note(&format!("{count} beyond the picture")),
+        count => panel.note(&format!("{} beyond the picture", grouped(count))),
     }
     if let Some(whole) = *whole {
         let overview = plot.draw_overview(&Frame::holding(whole, [INNER_WIDTH; 2]), frame);
         (panel.image).paste([MARGIN, HEIGHT - MARGIN - INNER_WIDTH], &overview);
     }
     panel.image
+}
+
+/// With commas between the thousands.
+fn grouped(count: usize) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
 }
 
 impl Panel {
@@ -87,7 +96,7 @@ impl Panel {
     }
 
     fn fate(&mut self, fate: Fate, count: usize) {
-        let count = count.to_string();
+        let count = grouped(count);
         let left = WIDTH - MARGIN - count.len() * Font::BODY.advance();
         self.write(left, &count, palette::TEXT);
         let meaning = match fate {

@@ -12,13 +12,15 @@ use super::frame::{Frame, Rect};
 use super::ground::Ground;
 use super::image::{Colour, Image};
 use super::shape::Shape;
-use super::stencil::Stencil;
+use super::stencil::{SAMPLES, Stencil};
 use super::{Subject, palette};
 
-/// A pixel is the mean of this many samples each way, which smooths edges.
-const SAMPLES: usize = 2;
 /// A shape over more than this share of the picture is a backdrop.
 const BACKDROP_SHARE: f64 = 0.2;
+/// With no more shapes than this, there is room to draw a speck as a dot that can be found.
+const FEW_SHAPES: usize = 2000;
+/// In pixels.
+const DOT: f64 = 4.0;
 
 pub(super) struct Plot<'a, S> {
     pub(super) subject: &'a Subject<'a, S>,
@@ -90,6 +92,7 @@ impl<'a, S: Shape> Plot<'a, S> {
         let Subject { shapes, fates, .. } = self.subject;
         let shown = frame.rect();
         let backdrop_area = BACKDROP_SHARE * shown.size().element_product();
+        let dot = DOT * frame.scale * f64::from(shapes.len() <= FEW_SHAPES);
         for coat in [Coat::Backdrop, Coat::Inside, Coat::Outline] {
             for fate in fates.possible() {
                 for shape in fates.ids(fate).map(|id| &shapes[id as usize]) {
@@ -97,7 +100,12 @@ impl<'a, S: Shape> Plot<'a, S> {
                     if !rect.touches(shown) {
                         continue;
                     }
-                    if coat == Coat::Outline {
+                    if coat == Coat::Outline && rect.size().max_element() < dot {
+                        let middle = rect.min.midpoint(rect.max);
+                        canvas
+                            .stencil
+                            .fill_rect(Rect::between(middle, middle).grown(dot / 2.0));
+                    } else if coat == Coat::Outline {
                         shape.outline(self.ground, &mut canvas.stencil);
                     } else if (rect.overlap(shown) > backdrop_area) == (coat == Coat::Backdrop) {
                         shape.fill(self.ground, &mut canvas.stencil);

@@ -8,8 +8,10 @@ use glam::DVec2;
 
 use super::frame::{Frame, Rect};
 
-/// In pixels. Nothing that is drawn is thinner.
-const LINE: f64 = 2.0;
+/// A stencil has this many pixels each way for one of the picture's, whose mean smooths slanted edges.
+pub(super) const SAMPLES: usize = 2;
+/// The width of a line: one of the picture's pixels.
+const LINE: f64 = SAMPLES as f64;
 
 /// Its calls take points of the ground.
 pub(crate) struct Stencil {
@@ -70,11 +72,11 @@ impl Stencil {
         }
     }
 
-    /// In whole pixels, and at least a line wide.
+    /// In whole lines, so that it is crisp, and at least one wide.
     fn snapped(&self, rect: Rect) -> Rect {
         let rect = Rect::between(self.frame.pixel(rect.min), self.frame.pixel(rect.max));
-        let min = rect.min.round();
-        Rect::between(min, rect.max.round().max(min + LINE))
+        let [min, max] = [rect.min, rect.max].map(|corner| (corner / LINE).round() * LINE);
+        Rect::between(min, max.max(min + LINE))
     }
 
     /// Fills a convex polygon of pixels, row by row.

@@ -26,7 +26,10 @@ fn cull(options: &str) -> Run {
 
 #[test]
 fn the_default_camera_looks_down_minus_z_without_end() {
-    let expected = json!({"total": 6, "simd": SimdLevel::best().name(), "visible": [0, 2, 3]});
+    let expected = json!({
+        "total": 6, "simd": SimdLevel::best().name(), "visible": [0, 2, 3],
+        "dropped": {"frustum": 3},
+    });
     assert_eq!(cull("").json(), expected);
 }
 
@@ -41,6 +44,7 @@ scene    boxes.csv
 camera   the default: eye 0,0,0, forward 0,0,-1, up 0,1,0
          fov-y 60, aspect 1.777778, near 0.1, far inf
 simd     scalar
+dropped  1 boxes  outside the frustum
 visible  1 of 2 boxes (50.0%)
 ids      1
 ";
@@ -110,11 +114,12 @@ fn every_level_and_thread_count_agrees_with_the_oracle() {
     let ids = folder.run(&command).visible();
     assert!(ids.len() > 50 && ids.is_sorted());
     assert_eq!(oracle::check(&scene.boxes, &camera.planes(), &ids), Ok(()));
+    let dropped = json!({"frustum": 3000 - ids.len()});
     for (level, threads) in SimdLevel::supported().zip(1..) {
         let run = folder.run(&format!("{command} --simd {level} --threads {threads}"));
         assert_eq!(
             run.json(),
-            json!({"total": 3000, "simd": level.name(), "visible": ids})
+            json!({"total": 3000, "simd": level.name(), "visible": ids, "dropped": dropped})
         );
     }
 }

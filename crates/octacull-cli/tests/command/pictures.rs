@@ -41,7 +41,7 @@ impl Picture {
 
     fn of_boxes(table: &str, options: &str) -> Self {
         let folder = Folder::new().with("a.csv", table);
-        Self::of(&folder, &format!("a.csv {options}"))
+        Self::of(&folder, format!("a.csv {options}").trim_end())
     }
 
     /// The fates that the plot shows.
