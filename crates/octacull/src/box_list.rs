@@ -70,9 +70,13 @@ impl BoxList {
     ) -> Result<(), IndexError> {
         let boxes = boxes.into_iter().map(|aabb| *aabb.borrow());
         check_count(boxes.size_hint().0)?;
+        let room = self.staged.capacity();
         self.staged.clear();
         self.staged.extend(boxes.take(MAX_OBJECTS + 1));
-        self.adopt_staged()
+        self.adopt_staged().inspect_err(|_| {
+            self.staged.clear();
+            self.staged.shrink_to(room);
+        })
     }
 
     fn adopt_staged(&mut self) -> Result<(), IndexError> {

@@ -1,5 +1,6 @@
 //! The game's file system: pk3 files and loose files, overlaid.
 
+mod assets;
 mod error;
 mod loose;
 mod pak;
@@ -12,13 +13,8 @@ use std::path::Path;
 pub use self::error::ArchiveError;
 use self::loose::Loose;
 use self::pak::{Pak, open_regular};
-use crate::path::{fold, split_extension};
-use crate::{Limits, Shaders};
-
-const IMAGE_EXTENSIONS: [&str; 3] = [".tga", ".jpg", ".png"];
-
-/// Quake 3's, then that of Raven's games.
-const SCRIPT_FOLDERS: [&str; 2] = ["scripts", "shaders"];
+use crate::Limits;
+use crate::path::fold;
 
 /// A pk3 file, or a game folder such as `baseq3` with its pk3 files and loose files.
 ///
@@ -117,49 +113,6 @@ impl Archive {
         &self.skipped
     }
 
-    /// The paths of the maps, such as `maps/oa_dm1.bsp`, sorted, each once.
-    #[must_use]
-    pub fn maps(&self) -> Vec<String> {
-        self.list("maps", ".bsp")
-    }
-
-    /// The path of the map called `oa_dm1`, `oa_dm1.bsp` or `maps/oa_dm1.bsp`, as
-    /// [`maps`](Self::maps) spells it.
-    #[must_use]
-    pub fn find_map(&self, name: &str) -> Option<String> {
-        self.find(&format!("{}.bsp", map_stem(name)))
-    }
-
-    /// The path of the image for a texture's name or a shader's image. As in the engine, a name's
-    /// own extension is only tried first: then come `.tga`, `.jpg` and `.png`.
-    #[must_use]
-    pub fn find_image(&self, name: &str) -> Option<String> {
-        let name = fold(name);
-        let (stem, extension) = split_extension(&name);
-        if extension.is_empty() {
-            return self.find_image_stem(stem);
-        }
-        self.find(&name)
-            .or_else(|| self.find_image_stem(stem))
-            // What looks like an extension may be part of the name.
-            .or_else(|| self.find_image_stem(&name))
-    }
-
-    /// The path of the image for a map's [`LightmapId::External`](crate::LightmapId::External).
-    #[must_use]
-    pub fn find_lightmap(&self, map: &str, page: u32) -> Option<String> {
-        self.find_image_stem(&format!("{}/lm_{page:04}", map_stem(map)))
-    }
-
-    /// The bytes of a map, by any name that [`find_map`](Self::find_map) takes.
-    ///
-    /// # Errors
-    ///
-    /// As [`read`](Self::read).
-    pub fn read_map(&self, name: &str) -> Result<Vec<u8>, ArchiveError> {
-        self.read(&format!("{}.bsp", map_stem(name)))
-    }
-
     /// The bytes of any file, by its path.
     ///
     /// # Errors
@@ -167,27 +120,6 @@ impl Archive {
     /// If there is no such file, it is damaged, or it passes [`Limits::max_file_bytes`].
     pub fn read(&self, path: &str) -> Result<Vec<u8>, ArchiveError> {
         self.read_within(path, &mut { self.limits.file_bytes })
-    }
-
-    /// Reads all shader scripts, in order of name, so that a later script's shader wins.
-    ///
-    /// A script that is damaged, malformed or past [`Limits::max_script_bytes`] costs only its own
-    /// shaders. The second value says which those scripts are, and why.
-    #[must_use]
-    pub fn shaders(&self) -> (Shaders, Vec<ArchiveError>) {
-        let mut shaders = Shaders::new();
-        let mut allowance = self.limits.script_bytes;
-        let mut add = |name: String| {
-            let script = self.read_within(&name, &mut allowance)?;
-            shaders
-                .add_script(&script)
-                .map_err(|cause| ArchiveError::Script { name, cause })
-        };
-        let scripts = SCRIPT_FOLDERS
-            .iter()
-            .flat_map(|folder| self.list(folder, ".shader"));
-        let errors = scripts.filter_map(|name| add(name).err()).collect();
-        (shaders, errors)
     }
 
     fn mount(&mut self, path: &Path) -> io::Result<()> {
@@ -213,12 +145,6 @@ impl Archive {
             Source::Loose(file) => file.name.clone(),
             Source::Packed(entry) => entry.name.clone(),
         })
-    }
-
-    fn find_image_stem(&self, stem: &str) -> Option<String> {
-        IMAGE_EXTENSIONS
-            .iter()
-            .find_map(|extension| self.find(&format!("{stem}{extension}")))
     }
 
     /// The paths below `folder` that end in `extension`, sorted.
@@ -287,13 +213,6 @@ impl fmt::Debug for Archive {
             .field("paks", &paks)
             .finish_non_exhaustive()
     }
-}
-
-/// `maps/oa_dm1`, from any of a map's names.
-fn map_stem(name: &str) -> String {
-    let name = fold(name);
-    let name = name.strip_prefix("maps/").unwrap_or(&name);
-    format!("maps/{}", name.strip_suffix(".bsp").unwrap_or(name))
 }
 
 /// A zip entry's stated size may lie either way, so it bounds the read but reserves nothing.

@@ -83,7 +83,7 @@ fn a_cascades_depths_run_along_the_light() {
 }
 
 #[test]
-fn has_agrees_with_the_ids_however_sparse_and_cull_after_cull() {
+fn contains_agrees_with_the_ids_however_sparse_and_cull_after_cull() {
     let scene = scenes::flat(2000, 1);
     let mut culler = Culler::new();
     for spacing in [1, 2_000_003, 37] {
