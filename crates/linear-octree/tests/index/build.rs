@@ -35,7 +35,7 @@ proptest! {
     }
 
     #[test]
-    fn from_pairs_in_any_order(scene in select(scenes::ALL), count in 0..2000_usize, seed: u64, stride: u32) {
+    fn from_objects_in_any_order(scene in select(scenes::ALL), count in 0..2000_usize, seed: u64, stride: u32) {
         let ids = (0..).map(|index: u32| u32::MAX.wrapping_add(index.wrapping_mul(stride | 1)));
         let pairs: Vec<_> = ids.zip(aabbs(scene(count, seed))).collect();
         let tree = Octree::from_objects(pairs.iter().copied())?;
