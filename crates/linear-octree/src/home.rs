@@ -8,7 +8,7 @@
 use std::array;
 
 use crate::Aabb;
-use crate::padded::{Padded, REACH};
+use crate::padded::{Padded, REACH, greatest, least};
 use crate::sketch::Frame;
 
 /// The margin, as a share of the longest side of a page's bounds.
@@ -48,17 +48,20 @@ impl Home {
         axis(0) & axis(1) & axis(2)
     }
 
+    #[inline(always)]
+    pub(crate) fn padded(&self) -> Padded {
+        Padded::new(&Aabb::new(self.min, self.max))
+    }
+
     /// A frame in which whatever this holds can be sketched.
     #[inline(always)]
     pub(crate) fn frame(&self) -> Frame {
-        Frame::around(Padded::new(&Aabb::new(self.min, self.max)))
+        Frame::around(self.padded())
     }
 
     /// Takes in `newcomers`, which belong here, and gives up what is now far from all the objects.
     #[inline(always)]
     pub(crate) fn follow(&mut self, bounds: Padded, newcomers: Padded) {
-        let least = |a: f32, b: f32| if a < b { a } else { b };
-        let greatest = |a: f32, b: f32| if a > b { a } else { b };
         let [x, y, z] =
             array::from_fn(|axis| MARGIN * bounds.max[axis] - MARGIN * bounds.min[axis]);
         let margin = greatest(x, greatest(y, z));

@@ -21,7 +21,7 @@ pub(crate) const NODE_FILL: Fill = Fill {
     packed: 1,
 };
 
-/// Up to eight children in key order, with the tight box of each: four cache lines.
+/// Up to eight children in key order, with a box around each: four cache lines.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Node {
@@ -73,9 +73,11 @@ impl Node {
     /// Of all the children together.
     #[inline]
     pub(crate) fn fit(&self) -> Fit {
-        (0..FANOUT)
-            .map(|slot| self.get(slot))
-            .fold(Fit::EMPTY, Fit::union)
+        Fit {
+            bounds: self.bounds.union(),
+            least_size: self.least_size.into_iter().fold(u8::MAX, u8::min),
+            greatest_size: self.greatest_size.into_iter().fold(0, u8::max),
+        }
     }
 }
 

@@ -44,26 +44,32 @@ impl Padded {
         axis(0) & axis(1) & axis(2)
     }
 
-    /// Whether this box holds up a face of `bounds` that `next`, in its place, would not.
+    /// Whether this box lies on a face of `bounds`.
     #[inline]
-    pub(crate) fn lets_go(self, bounds: Self, next: Self) -> bool {
-        let axis = |at: usize| {
-            (self.min[at] == bounds.min[at]) & (next.min[at] > self.min[at])
-                | (self.max[at] == bounds.max[at]) & (next.max[at] < self.max[at])
-        };
+    pub(crate) fn meets_a_face(self, bounds: Self) -> bool {
+        let axis = |at: usize| (self.min[at] == bounds.min[at]) | (self.max[at] == bounds.max[at]);
         axis(0) | axis(1) | axis(2)
     }
 
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
-        // There is no NaN here, so these need not be `f32::min` and `max`, which are slower.
-        let least = |a, b| if a < b { a } else { b };
-        let greatest = |a, b| if a > b { a } else { b };
         Self {
             min: array::from_fn(|axis| least(self.min[axis], other.min[axis])),
             max: array::from_fn(|axis| greatest(self.max[axis], other.max[axis])),
         }
     }
+}
+
+/// Faster than `f32::min`, for numbers that are not NaN.
+#[inline(always)]
+pub(crate) fn least(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// Faster than `f32::max`, for numbers that are not NaN.
+#[inline(always)]
+pub(crate) fn greatest(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// Whether f32 kernels can take a valid box. The rest are kept on a list apart.

@@ -45,7 +45,7 @@ pub(crate) struct PageState {
     /// During an edit, a bit for each slot whose object is to be evicted.
     pub(crate) leavers: u64,
     pub(crate) home: Home,
-    /// Of the objects, as of the last refit.
+    /// Around the objects and within the home. A refit makes it tight.
     pub(crate) bounds: Padded,
     /// A free page has none.
     pub(crate) seat: Option<Seat>,

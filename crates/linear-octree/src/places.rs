@@ -30,6 +30,12 @@ impl PackedPlace {
         })
     }
 
+    /// Of an unbounded object, a number beyond any page's.
+    #[inline]
+    pub(crate) fn page(self) -> u32 {
+        self.0 / PAGE_SLOTS as u32
+    }
+
     #[inline]
     pub(crate) fn unpack(self) -> Place {
         if self.0 < Self::UNBOUNDED {

@@ -32,6 +32,12 @@ pub fn prefetch<T>(item: &T) {
     hint(std::ptr::from_ref(item).cast());
 }
 
+/// Starts to load an item of a slice. An index beyond its end does no harm.
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(items: &[T], index: usize) {
+    hint(items.as_ptr().wrapping_add(index).cast());
+}
+
 /// Starts to load an item that fills whole cache lines.
 #[inline(always)]
 pub fn prefetch_lines<T>(item: &T) {

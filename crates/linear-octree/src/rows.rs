@@ -1,8 +1,9 @@
 //! Boxes with one array per coordinate, so that one vector holds the same bound of many.
 
+use std::array;
 use std::ops::Index;
 
-use crate::padded::Padded;
+use crate::padded::{Padded, greatest, least};
 
 /// One of a box's six coordinates. Being an enum, it indexes [`Rows`] without a bounds check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +51,22 @@ impl<const N: usize> Rows<N> {
         Padded {
             min: Row::MIN.map(|row| self[row][slot]),
             max: Row::MAX.map(|row| self[row][slot]),
+        }
+    }
+}
+
+impl Rows<8> {
+    /// The box around all the slots. Halving a row, rather than running along it, vectorises.
+    #[inline]
+    pub(crate) fn union(&self) -> Padded {
+        #[inline(always)]
+        fn reduce(row: &[f32; 8], pick: impl Fn(f32, f32) -> f32) -> f32 {
+            let [a, b, c, d] = array::from_fn(|at| pick(row[at], row[at + 4]));
+            pick(pick(a, c), pick(b, d))
+        }
+        Padded {
+            min: array::from_fn(|axis| reduce(&self[Row::MIN[axis]], least)),
+            max: array::from_fn(|axis| reduce(&self[Row::MAX[axis]], greatest)),
         }
     }
 }

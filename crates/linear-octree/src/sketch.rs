@@ -53,23 +53,15 @@ impl Frame {
             reach: furthest * scale + HALF_STEPS,
         }
     }
-
-    /// The whole steps from each face of the cube in to the same face of a box that lies within it,
-    /// for its least corner and its greatest. Rounding moves each by less than 2^-14 of a step.
-    #[inline]
-    pub(crate) fn insets(&self, bounds: Padded) -> [[u8; 3]; 2] {
-        let steps = |corner: [f32; 3], axis: usize| (corner[axis] - self.centre[axis]) * self.scale;
-        [
-            array::from_fn(|axis| (HALF_STEPS + steps(bounds.min, axis)) as u8),
-            array::from_fn(|axis| (HALF_STEPS - steps(bounds.max, axis)) as u8),
-        ]
-    }
 }
 
 /// The lanes in a row of a [`Sketch`].
 pub const SKETCH_LANES: usize = PAGE_SLOTS / 2;
 
 /// The insets of a page's padded boxes in its frame, one cache line for each coordinate.
+///
+/// An inset is the whole steps from a face of the cube in to the same face of a box. Rounding moves
+/// it by less than 2^-14 of a step.
 ///
 /// Lane `i` of a row holds slot `i` in its low byte and slot `i + 32` in its high byte, so a shift
 /// or a mask widens 32 slots in order. The bytes of free slots mean nothing.

@@ -6,10 +6,14 @@
 use std::iter;
 
 use crate::key::Key;
+use crate::prefetch::prefetch_at;
 use crate::threads::Threads;
 
 /// A bucket of this many keys or fewer is left to an insertion sort.
 const FEW: usize = 24;
+
+/// The keys to prefetch ahead in each bucket.
+const AHEAD: usize = 8;
 
 /// The keys that are worth a task of their own.
 const GRAIN: usize = 1 << 14;
@@ -101,6 +105,10 @@ impl<const BUCKETS: usize> Digit<BUCKETS> {
         }
         for &key in from {
             let next = &mut counts[self.of(key)];
+            // Smaller passes stay in the cache.
+            if BUCKETS > 2048 {
+                prefetch_at(to, *next as usize + AHEAD);
+            }
             to[*next as usize] = key;
             *next += 1;
         }

@@ -86,7 +86,7 @@ impl<S: Simd> Survey<S> {
         slots
     }
 
-    /// Writes what [`Frame::insets`] gives for each lane.
+    /// Writes each lane's insets.
     #[inline(always)]
     pub(crate) fn sketch(&self, frame: &Frame, sketch: &mut Sketch) {
         let (low, high) = self.groups.split_at(GROUPS / 2);

@@ -177,9 +177,11 @@ impl Walk<'_> {
             );
             union = (union.0.union(fit), union.1.union(TagSpan::of(tags)));
         }
+        ensure!(state.fit().covers(union.0), "page {index} has a wrong fit");
+        // Culls take a plane that cuts the bounds to cut the frame.
         ensure!(
-            state.bounds == union.0.bounds && state.fit().covers(union.0),
-            "page {index} has a wrong fit"
+            state.home.padded().contains(state.bounds) && *page.frame == state.home.frame(),
+            "page {index} has bounds outside its frame"
         );
         Ok((state.fit(), union.1))
     }
@@ -229,7 +231,7 @@ mod tests {
         type Damage = fn(&mut Octree);
         const ELSEWHERE: Place = Place::Page { page: 9, slot: 0 };
         #[rustfmt::skip]
-        let cases: [(Damage, &str); 22] = [
+        let cases: [(Damage, &str); 23] = [
             (|t| t.len += 1, "2000 of 2001 objects"),
             (|t| t.pages.get_mut(1).ids[0] = 0, "id 0 is stored twice"),
             (|t| t.pages.get_mut(0).boxes[3] = point(900.0), "outside the home of page 0"),
@@ -237,6 +239,7 @@ mod tests {
             (|t| t.pages.get_mut(0).frame.reach = 9.0, "is sketched wrongly"),
             (|t| t.pages.get_mut(0).state.seat = None, "page 0 has a wrong seat"),
             (|t| t.pages.get_mut(0).state.set_fit(Fit::EMPTY), "page 0 has a wrong fit"),
+            (|t| t.pages.get_mut(0).state.bounds.max[1] = 90.0, "bounds outside its frame"),
             (|t| _ = t.pages.allocate(0), "a page is not reached"),
             (|t| _ = t.nodes.allocate(), "a node is not reached"),
             (|t| t.nodes[1].bounds.set(1, Padded::EMPTY), "wrong box or size in slot 1"),

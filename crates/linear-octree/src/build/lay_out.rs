@@ -18,6 +18,9 @@ use crate::{Octree, cut};
 /// The keys to prefetch ahead of the cuts.
 const LOOKAHEAD: usize = 1024;
 
+/// The entries of the table of places to prefetch ahead.
+const PLACES_AHEAD: usize = 32;
+
 impl Octree {
     /// Fills an empty tree from the scratch. The pages get their ids, and are left dirty for their
     /// boxes.
@@ -79,8 +82,10 @@ impl Octree {
             });
         };
         let fill_places = || {
+            let mut coming = keys.iter().skip(PLACES_AHEAD);
             for page in 0..count as u32 {
                 for (slot, key) in keys_of(page as usize).iter().enumerate() {
+                    places.fetch(coming.next().unwrap_or(key).id());
                     places.set(key.id(), Place::Page { page, slot });
                 }
             }

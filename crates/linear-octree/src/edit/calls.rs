@@ -1,23 +1,13 @@
 //! The calls that add, move and remove objects.
 
-use std::mem;
-
 use super::{Sweep, patch};
-use crate::build::GRAIN;
 use crate::error::{check_box, check_count};
-use crate::padded::is_bounded;
 use crate::places::Place;
-use crate::prefetch::{prefetch_both_ends, prefetch_lines};
+use crate::prefetch::prefetch_lines;
 use crate::tags::Tags;
 use crate::threads::Threads;
 use crate::tree::Object;
 use crate::{Aabb, IndexError, Octree};
-
-/// The boxes to prefetch ahead.
-const AHEAD: usize = 16;
-
-/// Once more than one object in so many moves, refitting a page is faster than patching each move.
-const PATCH_SHARE: usize = 16;
 
 impl Octree {
     /// Adds an object. Any id will do, but ids that are dense from 0 are fastest.
@@ -35,7 +25,8 @@ impl Octree {
         self.places.admit(id, self.len);
         let tags = Tags::DEFAULT;
         self.scratch.homeless.push(Object { id, aabb, tags });
-        self.sweep(Sweep::INSERT);
+        let earned = self.sweep.note_insert();
+        self.sweep(earned);
         self.settle(&[], Threads::One);
         Ok(())
     }
@@ -50,6 +41,7 @@ impl Octree {
         let Object { aabb, .. } = self.take(place);
         self.places.remove(id);
         self.len -= 1;
+        self.sweep.note_removal(self.len);
         self.settle(&[], Threads::One);
         Some(aabb)
     }
@@ -118,65 +110,5 @@ impl Octree {
         }
         self.len = 0;
         (self.classes, self.sweep) = (Default::default(), Sweep::START);
-    }
-
-    fn apply_staged(&mut self, threads: Threads) {
-        let staged = mem::take(&mut self.scratch.staged);
-        // Taking an object off the unbounded list changes places, so that waits for all the writes.
-        let mut any_became_bounded = false;
-        let is_patching = staged.len() * PATCH_SHARE < self.len;
-        for (at, &(place, aabb)) in staged.iter().enumerate() {
-            let coming = staged.get(at + AHEAD).map(|(place, _)| place.unpack());
-            if let Some(Place::Page { page: index, slot }) = coming {
-                let page = self.pages.read().get(index);
-                match is_patching {
-                    true => patch::fetch(page, self.pages.state(index), slot),
-                    false => prefetch_both_ends(&page.boxes[slot]),
-                }
-            }
-            let place = place.unpack();
-            match place {
-                Place::Page { page, slot } if is_patching => self.patch_move(page, slot, aabb),
-                _ => self.set_box_at(place, aabb),
-            }
-            any_became_bounded |= matches!(place, Place::Unbounded { .. }) && is_bounded(&aabb);
-        }
-        self.evict_far_gone();
-        if any_became_bounded {
-            self.evict_bounded();
-        }
-        let jumps = self.scratch.homeless.len() as u64;
-        self.sweep(staged.len() as u64 * Sweep::MOVE + jumps * Sweep::JUMP);
-        self.scratch.staged = staged;
-        self.settle(&[], threads);
-    }
-
-    fn move_all(&mut self, boxes: &[Aabb], threads: Threads) -> Result<(), IndexError> {
-        let check = |first: usize, boxes: &[Aabb]| {
-            let faults = (first..).zip(boxes).filter(|(_, aabb)| !aabb.is_valid());
-            (faults.filter_map(|(index, aabb)| Some((u32::try_from(index).ok()?, aabb))))
-                .filter(|&(id, _)| self.contains(id))
-                .try_for_each(|(id, aabb)| check_box(id, aabb))
-        };
-        threads.check_parts(boxes, 8 * GRAIN, check)?;
-
-        for (id, aabb) in &mut self.unbounded {
-            *aabb = *boxes.get(*id as usize).unwrap_or(aabb);
-        }
-        self.evict_bounded();
-        self.scratch.dirty.mark_first(self.pages.len());
-        self.sweep(self.len as u64 * Sweep::MOVE);
-        self.settle(boxes, threads);
-        Ok(())
-    }
-
-    /// Takes off the unbounded list what has ceased to be so.
-    fn evict_bounded(&mut self) {
-        for index in (0..self.unbounded.len()).rev() {
-            if is_bounded(&self.unbounded[index].1) {
-                let object = self.take(Place::Unbounded { index });
-                self.scratch.homeless.push(object);
-            }
-        }
     }
 }

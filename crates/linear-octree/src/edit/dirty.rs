@@ -49,6 +49,11 @@ impl Dirty {
         }
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.words.clear();
+        self.touched.clear();
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         bytes(&self.words) + bytes(&self.touched)
     }

@@ -8,7 +8,9 @@
 //!
 //! So a page is measured once or twice in a call, however many of its objects have moved.
 
+mod apply;
 mod calls;
+mod deal;
 mod dirty;
 mod patch;
 mod recut;
@@ -29,11 +31,16 @@ use crate::tags::TagArena;
 use crate::tree::{Object, bytes};
 use dirty::Dirty;
 
+/// Where an object is, and its new box.
+type Move = (PackedPlace, Aabb);
+
 /// The work lists. Between calls only their memory matters.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     /// An update's boxes, held back until all have been checked.
-    staged: Vec<(PackedPlace, Aabb)>,
+    staged: Vec<Move>,
+    /// The same, in the order of their pages.
+    dealt: Vec<Move>,
     /// The pages whose boxes have changed.
     pub(crate) dirty: Dirty,
     /// The pages that the present stage goes through.
@@ -50,6 +57,7 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub(crate) fn heap_bytes(&self) -> usize {
         bytes(&self.staged)
+            + bytes(&self.dealt)
             + self.dirty.heap_bytes()
             + bytes(&self.listed)
             + bytes(&self.homeless)

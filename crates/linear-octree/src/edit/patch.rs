@@ -1,17 +1,28 @@
-//! Changing one box of a page without a refit, where that gives the same bounds.
+//! Changing one box of a page without a refit.
 //!
-//! A patch touches ten cache lines and a refit more than thirty. Sizes only ever widen here, since
-//! another object may share an extreme; a refit makes them exact again.
+//! A patch touches ten cache lines and a refit more than thirty. It cannot see what the page's
+//! other objects need, so it only ever widens the bounds and sizes, and never beyond the home. They
+//! are tight again after the next refit: when an object leaves the home, or the sweep comes by.
 
 use std::mem;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, i32x8};
+
+use super::Move;
 use crate::node::Fit;
-use crate::padded::Padded;
-use crate::page::{Page, PageState};
+use crate::padded::{PADDING, Padded};
+use crate::page::{Page, PageMut, PageState};
+use crate::places::Place;
 use crate::prefetch::{prefetch, prefetch_both_ends, prefetch_lines};
+use crate::size::size_code;
+use crate::sketch::HALF_STEPS;
 use crate::{Aabb, Octree};
 
-/// Starts to load what a patch of a slot reads.
+/// The moves to prefetch ahead.
+const AHEAD: usize = 12;
+
+/// Starts to load what a patch of a slot touches.
 #[inline(always)]
 pub(super) fn fetch(page: Page<'_>, state: &PageState, slot: usize) {
     prefetch(state);
@@ -20,60 +31,114 @@ pub(super) fn fetch(page: Page<'_>, state: &PageState, slot: usize) {
     prefetch_lines(page.sketch);
 }
 
+/// What came of a patch.
+enum Patched {
+    /// The page's fit covers the box.
+    Within,
+    /// The fit has grown, and the page's parent must learn of it.
+    Wider,
+    /// The box sticks out of the home, and nothing was written.
+    Declined,
+}
+
 impl Octree {
-    /// Gives a slot in use a new box. If that is far away, [`Octree::evict_far_gone`] must follow.
-    #[inline]
-    pub(super) fn patch_move(&mut self, page: u32, slot: usize, aabb: Aabb) {
-        let stored = self.pages.get_mut(page);
-        let old = Padded::new(&mem::replace(&mut stored.boxes[slot], aabb));
-        let is_near = stored.state.home.touches(&aabb);
-        let successor = if is_near {
-            Padded::new(&aabb)
-        } else {
-            Padded::EMPTY
-        };
-        if old.lets_go(stored.state.bounds, successor) {
+    /// Gives objects their new boxes, and evicts those that have gone far away.
+    pub(super) fn patch_moves(&mut self, moves: &[Move]) {
+        dispatch!(self.level, simd => {
+            for (at, (place, aabb)) in moves.iter().enumerate() {
+                let coming = moves.get(at + AHEAD).map(|(place, _)| place.unpack());
+                if let Some(Place::Page { page, slot }) = coming {
+                    fetch(self.pages.read().get(page), self.pages.state(page), slot);
+                }
+                let Place::Page { page, slot } = place.unpack() else {
+                    self.set_box_at(place.unpack(), *aabb);
+                    continue;
+                };
+                let mut stored = self.pages.get_mut(page);
+                match patch(simd, &mut stored, slot, aabb) {
+                    Patched::Within => stored.boxes[slot] = *aabb,
+                    Patched::Wider => {
+                        stored.boxes[slot] = *aabb;
+                        self.scratch.listed.push(page);
+                    }
+                    Patched::Declined => self.move_from_home(page, slot, aabb),
+                }
+            }
+        });
+        // Evicting changes places, so it waits for all the moves.
+        self.follow_listed_pages();
+    }
+
+    /// A refit judges a box on the edge of its home. One beyond that is sure to leave.
+    #[inline(never)]
+    fn move_from_home(&mut self, page: u32, slot: usize, aabb: &Aabb) {
+        let PageMut { boxes, state, .. } = self.pages.get_mut(page);
+        let old = mem::replace(&mut boxes[slot], *aabb);
+        let is_near = state.home.touches(aabb);
+        if is_near || Padded::new(&old).meets_a_face(state.bounds) {
             self.scratch.dirty.mark(page);
         }
-        if is_near {
-            return self.patch_in(page, slot, &aabb);
-        }
-        if stored.state.leavers == 0 {
+        if !is_near {
             self.scratch.listed.push(page);
+            state.leavers |= 1 << slot;
         }
-        stored.state.leavers |= 1 << slot;
     }
 
-    /// Evicts what patches have moved far away. That changes places, so it waits for them all.
-    pub(super) fn evict_far_gone(&mut self) {
-        let mut pages = mem::take(&mut self.scratch.listed);
-        self.for_pages(&pages, |tree, page| tree.evict_leavers(page));
-        pages.clear();
-        self.scratch.listed = pages;
-    }
-
-    /// Accounts for a box that has been written to a slot.
+    /// Accounts for a box that has been written to a free slot.
     #[inline]
     pub(super) fn patch_in(&mut self, page: u32, slot: usize, aabb: &Aabb) {
-        let stored = self.pages.get_mut(page);
-        if self.scratch.dirty.contains(page) || !stored.state.home.holds(aabb) {
-            return self.scratch.dirty.mark(page);
+        if self.scratch.dirty.contains(page) {
+            return;
         }
-        let own = Fit::of(aabb);
-        stored.sketch.set(slot, stored.frame.insets(own.bounds));
-        if !stored.state.fit().covers(own) {
-            stored.state.set_fit(stored.state.fit().union(own));
-            self.nodes.mark_stale(stored.state.seat);
+        let mut stored = self.pages.get_mut(page);
+        match dispatch!(self.level, simd => patch(simd, &mut stored, slot, aabb)) {
+            Patched::Within => {}
+            Patched::Wider => self.nodes.mark_stale(stored.state.seat),
+            Patched::Declined => self.scratch.dirty.mark(page),
         }
     }
 
-    /// Accounts for a box that is leaving a slot, and for the one in `last` taking its place.
+    /// Accounts for a box that is leaving a slot. It may have stretched the page by far, so if it
+    /// lies on a face the page is refitted.
     #[inline]
-    pub(super) fn patch_out(&mut self, page: u32, slot: usize, last: usize) {
+    pub(super) fn patch_out(&mut self, page: u32, slot: usize) {
         let stored = self.pages.get_mut(page);
-        if Padded::new(&stored.boxes[slot]).lets_go(stored.state.bounds, Padded::EMPTY) {
+        if Padded::new(&stored.boxes[slot]).meets_a_face(stored.state.bounds) {
             self.scratch.dirty.mark(page);
         }
-        stored.sketch.set(slot, stored.sketch.get(last));
     }
+}
+
+/// Sketches a box in a slot, as a refit would, and makes the page's fit cover it.
+#[inline(always)]
+fn patch<S: Simd>(simd: S, page: &mut PageMut<'_>, slot: usize, aabb: &Aabb) -> Patched {
+    let (state, frame) = (&mut *page.state, &*page.frame);
+    let exact = faces(simd, aabb.min(), aabb.max());
+    if (exact.simd_lt(faces(simd, state.home.min, state.home.max))).any_true() {
+        return Patched::Declined;
+    }
+    let padded = exact - exact.abs() * PADDING;
+    let insets = (padded - faces(simd, frame.centre, frame.centre)) * frame.scale + HALF_STEPS;
+    let insets = insets.to_int::<i32x8<S>>().to_array();
+    let [a, b, c, _, _, d, e, f] = insets;
+    page.sketch.set(
+        slot,
+        [[a as u8, b as u8, c as u8], [d as u8, e as u8, f as u8]],
+    );
+
+    let (size, [least, greatest]) = (size_code(aabb), state.sizes);
+    let is_out = padded.simd_lt(faces(simd, state.bounds.min, state.bounds.max));
+    if is_out.any_true() | (size < least) | (size > greatest) {
+        state.set_fit(state.fit().union(Fit::of(aabb)));
+        return Patched::Wider;
+    }
+    Patched::Within
+}
+
+/// A box's six faces, signed so that greater is always further in. Two come twice, so that two
+/// loads fetch them all.
+#[inline(always)]
+fn faces<S: Simd>(simd: S, [a, b, c]: [f32; 3], [d, e, f]: [f32; 3]) -> f32x8<S> {
+    let signs = [1.0, 1.0, 1.0, -1.0, 1.0, -1.0, -1.0, -1.0];
+    f32x8::load_array(simd, [a, b, c, d, c, d, e, f]) * f32x8::load_array(simd, signs)
 }

@@ -18,7 +18,7 @@ use crate::survey::Survey;
 use crate::threads::Threads;
 
 /// The pages that are worth a task of their own.
-const GRAIN: usize = 2048;
+const GRAIN: usize = 512;
 
 /// The pages to prefetch ahead.
 const AHEAD: usize = 2;

@@ -48,35 +48,23 @@ impl Octree {
 
     /// Refits the dirty pages, and evicts their leavers.
     fn refit_pages(&mut self, source: &[Aabb], threads: Threads) {
-        let mut pages = mem::take(&mut self.scratch.listed);
-        self.scratch.dirty.drain_into(&mut pages);
+        if self.scratch.dirty.is_empty() {
+            return;
+        }
+        self.scratch.dirty.drain_into(&mut self.scratch.listed);
         let refit = Refit {
             level: self.level,
             nodes: &self.nodes,
             classes: self.classes,
             source,
         };
-        refit.pages(&mut self.pages.chunks, 0, &pages, threads);
-
-        self.for_pages(&pages, |tree, page| {
-            let state = tree.pages.state(page);
-            let Some(seat) = state.seat else { return };
-            if tree.nodes[seat.node()].get(seat.slot()) != state.fit() {
-                tree.nodes.mark_stale(Some(seat));
-            }
-            if state.leavers != 0 {
-                tree.evict_leavers(page);
-            } else if state.is_retagged {
-                tree.respan(page);
-            }
-        });
-        pages.clear();
-        self.scratch.listed = pages;
+        refit.pages(&mut self.pages.chunks, 0, &self.scratch.listed, threads);
+        self.follow_listed_pages();
     }
 
-    /// Calls `work` on each page, with its parent and what an eviction touches prefetched.
-    #[inline]
-    pub(super) fn for_pages(&mut self, pages: &[u32], work: impl Fn(&mut Self, u32)) {
+    /// Tells the listed pages' parents of their new fits, evicts their leavers, and empties the list.
+    pub(super) fn follow_listed_pages(&mut self) {
+        let mut pages = mem::take(&mut self.scratch.listed);
         for (at, &page) in pages.iter().enumerate() {
             if let Some(&coming) = pages.get(at + 2 * AHEAD) {
                 prefetch(self.pages.state(coming));
@@ -86,20 +74,31 @@ impl Octree {
                 if let Some(seat) = state.seat {
                     prefetch_lines(&self.nodes[seat.node()]);
                 }
-                if let Some(slot) = Ones(state.leavers).next() {
+                for slot in Ones(state.leavers).take(2) {
                     patch::fetch(page, state, slot);
                     prefetch_both_ends(&page.boxes[state.len() - 1]);
                     prefetch(&page.ids[slot]);
                     prefetch(&page.ids[state.len() - 1]);
                 }
             }
-            work(self, page);
+            self.follow_page(page);
         }
+        pages.clear();
+        self.scratch.listed = pages;
     }
 
-    pub(super) fn evict_leavers(&mut self, page: u32) {
-        let leavers = mem::take(&mut self.pages.get_mut(page).state.leavers);
-        self.evict(page, leavers);
+    #[inline]
+    fn follow_page(&mut self, page: u32) {
+        let state = self.pages.get_mut(page).state;
+        let Some(seat) = state.seat else { return };
+        if self.nodes[seat.node()].get(seat.slot()) != state.fit() {
+            self.nodes.mark_stale(Some(seat));
+        }
+        match mem::take(&mut state.leavers) {
+            0 if state.is_retagged => self.respan(page),
+            0 => {}
+            leavers => self.evict(page, leavers),
+        }
     }
 
     /// Houses the last few homeless objects, or stops at a full page and makes room there.
@@ -154,7 +153,7 @@ impl Octree {
         let mut objects = mem::take(&mut self.scratch.homeless);
         objects.reserve_exact(self.len - objects.len());
         self.list_objects(self.len - objects.len(), &mut objects);
-        self.scratch.dirty.drain_into(&mut self.scratch.thinned);
+        self.scratch.dirty.clear();
         self.scratch.thinned.clear();
         self.build_from_objects(&objects, threads);
         objects.clear();

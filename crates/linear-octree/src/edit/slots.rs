@@ -9,6 +9,9 @@ use crate::tags::Tags;
 use crate::tree::Object;
 use crate::{Aabb, Octree};
 
+/// Four pages make three only if one has no more objects than this.
+const THIN: usize = 40;
+
 impl Octree {
     #[inline]
     pub(crate) fn set_box_at(&mut self, place: Place, aabb: Aabb) {
@@ -53,7 +56,10 @@ impl Octree {
     #[inline]
     pub(super) fn put(&mut self, page: u32, object: Object) {
         let slot = self.pages.state(page).len();
-        self.write(page, slot, object);
+        let (stored, place) = (self.pages.get_mut(page), Place::Page { page, slot });
+        (stored.ids[slot], stored.boxes[slot]) = (object.id, object.aabb);
+        self.set_tags_at(place, object.tags);
+        self.places.set(object.id, place);
         self.patch_in(page, slot, &object.aabb);
         self.set_len(page, slot + 1);
     }
@@ -66,16 +72,18 @@ impl Octree {
     }
 
     /// Takes an object out, and fills the gap with the last. Its own id still leads to the gap.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, place: Place) -> Object {
         let object = self.object_at(place);
         match place {
             Place::Page { page, slot } => {
                 let last = self.pages.state(page).len() - 1;
-                self.patch_out(page, slot, last);
-                self.write(page, slot, self.object_at(Place::Page { page, slot: last }));
+                self.patch_out(page, slot);
+                if slot != last {
+                    self.fill_gap(page, slot, last);
+                }
                 self.set_len(page, last);
-                if self.scratch.thinned.last() != Some(&page) {
+                if last <= THIN && self.scratch.thinned.last() != Some(&page) {
                     self.scratch.thinned.push(page);
                 }
             }
@@ -101,12 +109,16 @@ impl Octree {
     }
 
     #[inline]
-    fn write(&mut self, page: u32, slot: usize, Object { id, aabb, tags }: Object) {
-        let place = Place::Page { page, slot };
+    fn fill_gap(&mut self, page: u32, slot: usize, last: usize) {
         let stored = self.pages.get_mut(page);
-        (stored.ids[slot], stored.boxes[slot]) = (id, aabb);
-        self.set_tags_at(place, tags);
-        self.places.set(id, place);
+        (stored.ids[slot], stored.boxes[slot]) = (stored.ids[last], stored.boxes[last]);
+        stored.sketch.set(slot, stored.sketch.get(last));
+        self.places
+            .set(stored.ids[slot], Place::Page { page, slot });
+        if let Some(tags) = &mut self.tags {
+            let tags = tags.page_mut(page);
+            tags.set(slot, tags.get(last));
+        }
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Holding an update's moves back until all have been checked.
 
+use bytemuck::Zeroable;
+
 use crate::error::{MAX_OBJECTS, check_box};
 use crate::page::PAGE_SLOTS;
 use crate::places::Place;
@@ -7,6 +9,9 @@ use crate::{Aabb, IndexError, Octree};
 
 /// So that a small tree does not stop every few moves to drop the superseded ones.
 const SPARE_MOVES: usize = 1024;
+
+/// The moves whose places are fetched together.
+const BATCH: usize = 64;
 
 impl Octree {
     /// Fills `scratch.staged`. Its memory follows the objects, however often their ids recur.
@@ -23,28 +28,43 @@ impl Octree {
             self.scratch.staged.capacity(),
             self.scratch.listed.capacity(),
         );
-        let most_staged = 2 * self.len + SPARE_MOVES;
-        let stage = |(count, (id, aabb))| {
-            if count == MAX_OBJECTS {
-                return Err(IndexError::TooManyMoves);
-            }
-            check_box(id, &aabb)?;
-            let place = self
-                .places
-                .get_packed(id)
-                .ok_or(IndexError::AbsentId { id })?;
-            if self.scratch.staged.len() == most_staged {
-                self.drop_superseded();
-            }
-            self.scratch.staged.push((place, aabb));
-            Ok(())
-        };
-        let staged = moves.enumerate().try_for_each(stage);
-        staged.inspect_err(|_| {
+        self.stage_in_batches(moves).inspect_err(|_| {
             self.scratch.staged.clear();
             self.scratch.staged.shrink_to(rooms.0);
             self.scratch.listed.shrink_to(rooms.1);
         })
+    }
+
+    /// An iterator cannot be read ahead, so a batch is taken from it while their places are fetched.
+    fn stage_in_batches(
+        &mut self,
+        mut moves: impl Iterator<Item = (u32, Aabb)>,
+    ) -> Result<(), IndexError> {
+        let (mut batch, mut count) = ([(0, Aabb::zeroed()); BATCH], 0);
+        loop {
+            let mut len = 0;
+            for (held, (id, aabb)) in batch.iter_mut().zip(&mut moves) {
+                self.places.fetch(id);
+                *held = (id, aabb);
+                len += 1;
+            }
+            count += len;
+            if count > MAX_OBJECTS {
+                return Err(IndexError::TooManyMoves);
+            }
+            if self.scratch.staged.len() + len > 2 * self.len + SPARE_MOVES {
+                self.drop_superseded();
+            }
+            for &(id, aabb) in &batch[..len] {
+                check_box(id, &aabb)?;
+                let place = self.places.get_packed(id);
+                let place = place.ok_or(IndexError::AbsentId { id })?;
+                self.scratch.staged.push((place, aabb));
+            }
+            if len < BATCH {
+                return Ok(());
+            }
+        }
     }
 
     /// Keeps only the last staged move of each object.

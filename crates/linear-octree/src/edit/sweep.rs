@@ -1,7 +1,7 @@
 //! Upkeep, a page at a time.
 //!
 //! Edits drive a slow round of all the pages, in key order. A page that is visited
-//! - sends away its strays;
+//! - sends away its strays, and has its bounds made tight again;
 //! - moves to the place in memory that a build would give it, where culls read it faster;
 //! - adds its objects' sizes to a census. After each round the size classes follow that, and the
 //!   next round moves whoever has changed class.
@@ -22,6 +22,8 @@ pub(crate) struct Sweep {
     /// The pages visited in this round.
     visited: u32,
     credit: u64,
+    /// Recent removals that no insert has made up for.
+    vacancies: usize,
     census: Census,
 }
 
@@ -30,6 +32,7 @@ impl Sweep {
         key: Key::MIN,
         visited: 0,
         credit: 0,
+        vacancies: 0,
         census: Census::EMPTY,
     };
 
@@ -40,17 +43,31 @@ impl Sweep {
     /// What a move far away earns besides, for the splits and merges that it brings.
     pub(super) const JUMP: u64 = Self::VISIT / 64;
     /// What an insert earns: enough to outrun a tree that only grows.
-    pub(super) const INSERT: u64 = Self::VISIT / 16;
+    const INSERT: u64 = Self::VISIT / 16;
+
+    /// Few are remembered, so that a tree that is emptied and filled again counts as growing.
+    pub(super) fn note_removal(&mut self, objects_left: usize) {
+        self.vacancies = (self.vacancies + 1).min(objects_left / 8);
+    }
+
+    /// Returns what it earns. An insert that makes up for a removal is no more than a move far away.
+    pub(super) fn note_insert(&mut self) -> u64 {
+        let Some(vacancies) = self.vacancies.checked_sub(1) else {
+            return Self::INSERT;
+        };
+        self.vacancies = vacancies;
+        Self::JUMP
+    }
 }
 
 impl Octree {
     pub(super) fn sweep(&mut self, earned: u64) {
-        let credit = self.sweep.credit + earned;
-        let pages = self.pages.len() - self.pages.free.len();
-        for _ in 0..(credit / Sweep::VISIT).min(pages as u64) {
-            self.visit_next();
-        }
-        self.sweep.credit = credit % Sweep::VISIT;
+        let pages = (self.pages.len() - self.pages.free.len()) as u64;
+        let credit = (self.sweep.credit + earned).min(pages * Sweep::VISIT);
+        // A call that earns much has had much to do, so most of its credit is left to the next ones.
+        let visits = (credit / Sweep::VISIT).div_ceil(4);
+        (0..visits).for_each(|_| self.visit_next());
+        self.sweep.credit = credit - visits * Sweep::VISIT;
     }
 
     fn visit_next(&mut self) {

@@ -84,6 +84,42 @@ fn after_drifting() {
 }
 
 #[test]
+fn after_drifting_a_few_at_a_time() {
+    let mut random = Rng::with_seed(1);
+    for mut boxes in worlds() {
+        let mut tree = Octree::from_boxes(&boxes).unwrap();
+        for turn in 0..400 {
+            let ids = (turn % 10..COUNT).step_by(10);
+            ids.clone()
+                .for_each(|id| boxes[id] = nudged(boxes[id], 10.0, &mut random));
+            tree.update(ids.map(|id| (id as u32, boxes[id]))).unwrap();
+        }
+        assert_as_good_as_new(&tree, &boxes);
+    }
+}
+
+#[test]
+fn bounds_that_small_moves_have_left_loose_are_tightened() {
+    let mut random = Rng::with_seed(1);
+    let cube = |side: f32| Aabb::new([-side; 3], [side; 3]);
+    let places = Vec::from_iter((0..2000).map(|_| [(); 3].map(|()| 100.0 * random.f32())));
+    let sized = |side| Vec::from_iter(places.iter().map(|&at| shifted(cube(side), at)));
+    let (mut tree, small) = (Octree::from_boxes(&sized(40.0)).unwrap(), sized(5.0));
+    let tight = page_sides(&Octree::from_boxes(&small).unwrap());
+    let mut move_all_singly = || {
+        (0..)
+            .zip(&small)
+            .for_each(|(id, &aabb)| tree.update([(id, aabb)]).unwrap());
+        page_sides(&tree) / tight
+    };
+    assert!(move_all_singly() > 2.0);
+    let looseness = (0..100)
+        .map(|_| move_all_singly())
+        .fold(0.0, |_, last| last);
+    assert!(looseness < 1.01, "{looseness} times as loose");
+}
+
+#[test]
 fn after_wandering_a_thousand_times_further_out() {
     for mut boxes in worlds() {
         let mut tree = Octree::from_boxes(&boxes).unwrap();

@@ -56,7 +56,7 @@ fn step() -> impl Strategy<Value = Step> {
     let which = || {
         prop_oneof![
             Just(Which::One),
-            select(&[1, 10, 50, 98, 100][..]).prop_map(Which::Percent),
+            select(&[1, 10, 20, 50, 98, 100][..]).prop_map(Which::Percent),
             Just(Which::Side),
         ]
     };

@@ -29,10 +29,12 @@ fn the_tree_does_not_depend_on_the_threads() {
             boxes
                 .iter_mut()
                 .for_each(|aabb| *aabb = nudged(*aabb, step, &mut random));
-            let some = || (0..).zip(boxes.iter().copied()).step_by(9);
-            plain.update(some()).unwrap();
-            pool.install(|| shared.par_update(some())).unwrap();
-            assert!(shape(&plain) == shape(&shared));
+            for stride in [9, 2] {
+                let some = || (0..).zip(boxes.iter().copied()).step_by(stride);
+                plain.update(some()).unwrap();
+                pool.install(|| shared.par_update(some())).unwrap();
+                assert!(shape(&plain) == shape(&shared));
+            }
             plain.update_all(&boxes).unwrap();
             pool.install(|| shared.par_update_all(&boxes)).unwrap();
             assert!(shape(&plain) == shape(&shared));
