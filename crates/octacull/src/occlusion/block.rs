@@ -16,8 +16,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u8x32, u16x16, u32x8};
-
-use super::bits;
+use linear_octree::layout::Ones;
 
 pub(super) const TILE_WIDTH: u32 = 8;
 pub(super) const TILE_HEIGHT: u32 = 4;
@@ -155,7 +154,7 @@ impl Layers {
         if open & is_bare.to_bitmask() != 0 {
             return false;
         }
-        for tile in bits(open).map(|tile| tile % TILES) {
+        for tile in Ones(open).map(|tile| tile % TILES) {
             let mut showing = 0;
             for (row, stored) in pixels.0[tile].iter().enumerate() {
                 let is_behind = f32x8::load_array_ref(simd, stored).simd_le(nearness);

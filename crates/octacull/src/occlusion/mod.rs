@@ -31,16 +31,3 @@ pub use buffer::OcclusionBuffer;
 pub use error::OcclusionError;
 pub use occluder::Occluder;
 pub(crate) use queue::Queue;
-
-/// The numbers of the bits that are set, ascending.
-#[inline(always)]
-fn bits(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let bit = (set != 0).then_some(set.trailing_zeros() as usize);
-            set &= set.wrapping_sub(1);
-            bit
-        },
-    )
-}

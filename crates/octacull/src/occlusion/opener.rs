@@ -2,9 +2,8 @@
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use linear_octree::layout::{Layout, PAGE_SLOTS, PageLink, prefetch_lines};
+use linear_octree::layout::{Layout, Ones, PAGE_SLOTS, PageLink, prefetch_lines};
 
-use super::bits;
 use super::canvas::Canvas;
 use super::footprint::{Footprint, Projector};
 use crate::kernel::{Backend, Sieve, Tests};
@@ -155,7 +154,7 @@ impl<'a> Opener<'a> {
         let node = &self.layout.nodes[index as usize];
         let (kept, tests) = Sieve::new(simd, self.layout, self.view).children(index, tests);
         let footprints = self.projector.children(simd, node);
-        for lane in bits(kept.to_bitmask()) {
+        for lane in Ones(kept.to_bitmask()) {
             let Some(footprint) = canvas.uncovered(simd, footprints.get(lane)) else {
                 continue;
             };

@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x4, i32x8, mask64x4};
+use linear_octree::layout::Ones;
 
 use super::block::{TILE_HEIGHT, TILE_WIDTH};
 use super::projection::Lens;
@@ -164,7 +165,7 @@ fn draw_lanes<S: Simd>(
         rights[0],
         rights[1],
     ];
-    for lane in super::bits(lanes) {
+    for lane in Ones(lanes) {
         let pair = |at: usize| [pairs[at][lane % BATCH], pairs[at][lane % BATCH + BATCH]];
         let range = |ends: i32x8<S>| [lane % BATCH, lane % BATCH + BATCH].map(|at| ends[at] as u32);
         let line = |at: usize| Line {

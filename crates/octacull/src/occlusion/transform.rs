@@ -6,6 +6,7 @@
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use glam::{DVec3, DVec4, Vec3};
+use linear_octree::layout::Ones;
 
 use super::clip::{self, Entrance};
 use super::occluder::{FrontSides, Occluder, Shape, Triangles};
@@ -111,7 +112,7 @@ fn draw_triangles<S: Simd>(
             lens,
             painter,
         );
-        for lane in super::bits(sound & partly.to_bitmask()) {
+        for lane in Ones(sound & partly.to_bitmask()) {
             let triangle = batch.map(|corner| DVec3::from(corner.map(|clip| clip[lane])));
             if !clip::is_off_screen(&triangle, lens) {
                 let polygon = entrance.clip(triangle, least[lane]);
