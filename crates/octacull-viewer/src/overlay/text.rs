@@ -1,0 +1,53 @@
+//! Lines of text as a picture: white, on a dark pane.
+
+use image::{Rgba, RgbaImage};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+
+const HEIGHT: RasterHeight = RasterHeight::Size16;
+const WIDTH: usize = get_raster_width(FontWeight::Regular, HEIGHT);
+const MARGIN: usize = 8;
+const PANE_ALPHA: u8 = 190;
+
+/// The rest of a longer line is left out.
+const COLUMNS: usize = 48;
+
+/// Whatever is not printable ASCII shows as `?`.
+pub(super) fn picture(lines: &[String]) -> RgbaImage {
+    let size = [COLUMNS * WIDTH, lines.len() * HEIGHT.val()];
+    let [width, height] = size.map(|side| (side + 2 * MARGIN) as u32);
+    let mut picture = RgbaImage::from_pixel(width, height, ink(0));
+    for (row, line) in lines.iter().enumerate() {
+        for (column, letter) in line.chars().take(COLUMNS).enumerate() {
+            let corner = [column * WIDTH, row * HEIGHT.val()].map(|at| (MARGIN + at) as u32);
+            stamp(&mut picture, letter, corner);
+        }
+    }
+    picture
+}
+
+fn stamp(picture: &mut RgbaImage, letter: char, [left, top]: [u32; 2]) {
+    let raster = |letter| get_raster(letter, FontWeight::Regular, HEIGHT);
+    let glyph = raster(letter).or_else(|| raster('?'));
+    for (y, row) in (top..).zip(glyph.iter().flat_map(|glyph| glyph.rows())) {
+        for (x, &coverage) in (left..).zip(row) {
+            picture[(x, y)] = ink(coverage);
+        }
+    }
+}
+
+fn ink(coverage: u8) -> Rgba<u8> {
+    Rgba([coverage, coverage, coverage, coverage.max(PANE_ALPHA)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_fits_and_is_printable() {
+        let of = |line: &str| picture(&[line.to_owned()]);
+        assert_eq!(of("a\u{1b}\n\u{202e}é"), of("a????"));
+        assert_eq!(of(&"m".repeat(100_000)), of(&"m".repeat(COLUMNS)));
+        assert_ne!(of("a"), of("?"));
+    }
+}

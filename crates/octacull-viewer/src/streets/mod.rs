@@ -1,0 +1,158 @@
+//! The city: a scene graph, whose render queue gives one instanced draw for each kind of object.
+
+mod kit;
+
+use std::iter::once;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use glam::{Mat4, Vec3};
+use octacull::Aabb;
+use octacull_scene::{
+    GraphCuller, Object, ObjectId, OccluderShape, RenderQueue, SceneGraph, Viewpoint,
+};
+use wgpu::BufferUsages;
+
+use self::kit::{Corners, Kit};
+use crate::city::{City, Kind};
+use crate::gpu::Stream;
+use crate::scene::{About, Content, Culling};
+use crate::{Counts, Gpu, Pose, Scene};
+
+const GROUND_HALF_WIDTH: f32 = 50_000.0;
+const SPAWNS: usize = 16;
+/// The places that the spawn points are picked from.
+const CROSSROADS: usize = 10_000;
+
+pub(crate) struct Streets {
+    city: City,
+    graph: SceneGraph,
+    /// In the order of the city's traffic. Those that are here are the graph's last objects.
+    cars: Vec<Option<ObjectId>>,
+    moved: Vec<Corners>,
+    culler: GraphCuller,
+    queue: RenderQueue,
+    kit: Kit,
+    instances: Stream,
+}
+
+impl Streets {
+    /// Leaves out what begins further than `radius` from the middle.
+    pub(crate) fn load(gpu: &Gpu, radius: f32) -> Result<Scene> {
+        let city = City::new();
+        let is_here = |[x, _, z]: [f32; 3]| x.hypot(z) <= radius;
+
+        let mut graph = SceneGraph::new();
+        let world = graph.add_node(None, Mat4::IDENTITY.to_cols_array())?;
+        let half = GROUND_HALF_WIDTH;
+        let ground = Aabb::new([-half, -1.0, -half], [half, 0.0, half]);
+        graph.attach(world, Object::new(ground).with_draw_state(kit::GROUND))?;
+
+        // A new graph numbers its objects as they come, so this is in the order of their indexes.
+        let mut boxes = vec![corners(ground)];
+        let mut cars = Vec::new();
+        for (id, &aabb) in (0..).zip(city.boxes()) {
+            let kind = city.kind(id);
+            let attach = || {
+                boxes.push(corners(aabb));
+                let solid = (kind == Kind::Building).then(|| OccluderShape::solid(aabb));
+                let object = Object::new(aabb).with_draw_state(kit::state_of(kind));
+                graph.attach(world, object.with_occluder(solid))
+            };
+            let object = is_here(aabb.min()).then(attach).transpose()?;
+            if kind == Kind::Car {
+                cars.push(object);
+            }
+        }
+        graph.update();
+
+        let places = once(city.lookout()).chain(city.street_poses().take(CROSSROADS));
+        let places = places.filter(|pose| is_here(pose.eye)).take(SPAWNS);
+        let spawns = Vec::from_iter(places.flat_map(|pose| Pose::new(pose.eye, pose.forward)));
+        ensure!(!spawns.is_empty(), "no street is within {radius} metres");
+        let about = About {
+            name: "the built-in city".to_owned(),
+            unit: "objects",
+            up: Vec3::Y,
+            eye_height: 1.8,
+            reach: 2500.0,
+            background: kit::HAZE,
+            spawns,
+            warnings: Vec::new(),
+        };
+        let content = Box::new(Self {
+            city,
+            graph,
+            cars,
+            moved: Vec::new(),
+            culler: GraphCuller::new(),
+            queue: RenderQueue::new(),
+            kit: Kit::new(gpu, &boxes)?,
+            instances: Stream::new(gpu, BufferUsages::VERTEX),
+        });
+        Ok(Scene { about, content })
+    }
+}
+
+impl Content for Streets {
+    fn animate(&mut self, gpu: &Gpu, seconds: f32) -> Result<()> {
+        self.moved.clear();
+        for (&car, (_, aabb)) in self.cars.iter().zip(self.city.traffic(seconds)) {
+            if let Some(car) = car {
+                self.graph.set_bounds(car, aabb)?;
+                self.moved.push(corners(aabb));
+            }
+        }
+        let first_car = self.graph.update().object_count() - self.moved.len();
+        self.kit.set_boxes(gpu, first_car, &self.moved);
+        Ok(())
+    }
+
+    fn cull(&mut self, gpu: &Gpu, culling: Culling<'_>) -> Result<Counts> {
+        let (scene, view) = (self.graph.snapshot()?, culling.view);
+        let occludes = culling.buffer.is_some();
+        let start = Instant::now();
+        let visible = match culling.buffer {
+            Some(buffer) => {
+                buffer.begin(view)?;
+                self.culler.cull_occluding(scene, view, buffer)
+            }
+            None => self.culler.cull(scene, view),
+        };
+        (self.queue).refill(&visible, Viewpoint::Eye(culling.eye.into()))?;
+        let time = start.elapsed();
+        self.instances.write(gpu, self.queue.instances());
+
+        // Occlusion drops whole branches uncounted, so it takes a second cull to tell its share.
+        let drawn = visible.len();
+        let in_view = match occludes {
+            true => self.culler.cull(scene, view).len(),
+            false => drawn,
+        };
+        Ok(Counts {
+            outside: scene.object_count() - in_view,
+            not_in_pvs: None,
+            occluded: in_view - drawn,
+            drawn,
+            draws: self.queue.batches().len(),
+            time,
+        })
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.kit.bind(pass, self.instances.buffer());
+        for batch in self.queue.batches() {
+            self.kit.draw(pass, batch.state(), batch.range());
+        }
+    }
+
+    fn visit_node_boxes(&self, visit: &mut dyn FnMut(u32, Aabb)) -> Result<()> {
+        let boxes = self.graph.snapshot()?.octree().node_boxes();
+        boxes.for_each(|(height, aabb)| visit(height, aabb));
+        Ok(())
+    }
+}
+
+fn corners(aabb: Aabb) -> Corners {
+    [aabb.min(), aabb.max()]
+}

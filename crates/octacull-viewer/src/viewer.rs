@@ -1,0 +1,198 @@
+//! One frame: cull from one camera, and draw from the same or another.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::Result;
+use octacull::{Depth, OcclusionBuffer, View};
+use wgpu::{BufferUsages, LoadOp, Operations, StoreOp};
+
+use crate::camera::Camera;
+use crate::gpu::DEPTH_FORMAT;
+use crate::overlay::{Overlay, Status};
+use crate::scene::Culling;
+use crate::{Counts, Gpu, Pose, Scene};
+
+/// It spans the view whatever the picture's shape.
+const OCCLUSION_SIZE: [u32; 2] = [640, 360];
+
+/// The distance to the near plane, in eye heights.
+const NEAR: f32 = 0.08;
+
+/// All that the keys and the options change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Where the picture is drawn from.
+    pub pose: Pose,
+    /// Where the scene is culled from, if not from there.
+    pub frozen: Option<Pose>,
+    /// Whether to drop what is outside the frustum.
+    pub frustum: bool,
+    /// Whether to drop what is not in a map's PVS.
+    pub pvs: bool,
+    /// Whether to drop what is hidden. That needs the frustum too.
+    pub occlusion: bool,
+    /// Whether to show the frozen camera's frustum.
+    pub shows_frustum: bool,
+    /// Whether to show the octree's boxes.
+    pub shows_octree: bool,
+    /// Whether to show the occlusion buffer.
+    pub shows_buffer: bool,
+    /// Whether to show the counts, the times and the keys.
+    pub shows_text: bool,
+}
+
+impl Settings {
+    /// Every stage on, and nothing shown but the scene.
+    #[must_use]
+    pub fn at(pose: Pose) -> Self {
+        Self {
+            pose,
+            frozen: None,
+            frustum: true,
+            pvs: true,
+            occlusion: true,
+            shows_frustum: false,
+            shows_octree: false,
+            shows_buffer: false,
+            shows_text: false,
+        }
+    }
+
+    /// A buffer hides things only from the very view that it was drawn for.
+    pub(crate) fn occludes(&self) -> bool {
+        self.occlusion && self.frustum
+    }
+}
+
+/// A scene, and all that it takes to draw it.
+pub struct Viewer {
+    /// For the next frame.
+    pub settings: Settings,
+    pub(crate) gpu: Gpu,
+    pub(crate) scene: Scene,
+    /// Between a window's frames.
+    pub(crate) frame_time: Option<Duration>,
+    counts: Counts,
+    occlusion: OcclusionBuffer,
+    overlay: Overlay,
+    camera: wgpu::Buffer,
+    camera_group: wgpu::BindGroup,
+    depth: wgpu::Texture,
+}
+
+impl Viewer {
+    /// The scene must be on the same GPU.
+    pub fn new(gpu: &Gpu, scene: Scene, settings: Settings) -> Result<Self> {
+        let camera = gpu.buffer(&[0_f32; 20], BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
+        let viewer = Self {
+            settings,
+            gpu: gpu.clone(),
+            scene,
+            frame_time: None,
+            counts: Counts::default(),
+            occlusion: OcclusionBuffer::new(OCCLUSION_SIZE[0], OCCLUSION_SIZE[1])?,
+            overlay: Overlay::new(gpu),
+            camera_group: gpu.bind(&gpu.camera_layout(), [camera.as_entire_binding()]),
+            camera,
+            depth: gpu.target([1, 1], DEPTH_FORMAT),
+        };
+        gpu.check().map(|()| viewer)
+    }
+
+    /// What it shows.
+    #[must_use]
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// What the last frame's cull did.
+    #[must_use]
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// Moves the city's traffic to where it is at a time.
+    pub fn animate(&mut self, seconds: f32) -> Result<()> {
+        self.scene.content.animate(&self.gpu, seconds)
+    }
+
+    pub(crate) fn render(&mut self, target: &wgpu::Texture) -> Result<()> {
+        let (settings, about) = (self.settings, &self.scene.about);
+        let size = [target.width(), target.height()];
+        let camera = |pose| Camera::new(pose, about.up, size, NEAR * about.eye_height);
+        let (drawing, culling) = (camera(settings.pose), settings.frozen.map(camera));
+        let culling = culling.unwrap_or(drawing);
+
+        let view = match settings.frustum {
+            true => View::from_matrix(culling.view_projection().to_cols_array(), Depth::ZeroToOne)?,
+            false => View::everything(),
+        };
+        let question = Culling {
+            view: &view,
+            eye: culling.eye,
+            uses_pvs: settings.pvs,
+            buffer: settings.occludes().then_some(&mut self.occlusion),
+        };
+        self.counts = self.scene.content.cull(&self.gpu, question)?;
+
+        let status = Status {
+            scene: &self.scene,
+            settings,
+            counts: self.counts,
+            frame_time: self.frame_time,
+            camera: culling,
+            view: &view,
+            buffer: &self.occlusion,
+        };
+        self.overlay.prepare(&self.gpu, &status)?;
+        self.draw(target, &drawing);
+        self.gpu.check()
+    }
+
+    fn draw(&mut self, target: &wgpu::Texture, camera: &Camera) {
+        let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
+        if self.depth.size() != target.size() {
+            self.depth = gpu.target(size, DEPTH_FORMAT);
+        }
+        let [x, y, z, w] = camera.view_projection().to_cols_array_2d();
+        let uniform = [x, y, z, w, camera.eye.extend(1.0).to_array()];
+        (gpu.queue).write_buffer(&self.camera, 0, bytemuck::cast_slice(&uniform));
+
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &target.create_view(&Default::default()),
+                depth_slice: None,
+                resolve_target: None,
+                ops: Operations {
+                    load: LoadOp::Clear(self.scene.about.background),
+                    store: StoreOp::Store,
+                },
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &self.depth.create_view(&Default::default()),
+                depth_ops: Some(Operations {
+                    load: LoadOp::Clear(0.0),
+                    store: StoreOp::Discard,
+                }),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        });
+        pass.set_bind_group(0, &self.camera_group, &[]);
+        self.scene.content.draw(&mut pass);
+        self.overlay.draw(&mut pass, size);
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+    }
+}
+
+impl fmt::Debug for Viewer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Viewer")
+            .field("scene", &self.scene)
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}
