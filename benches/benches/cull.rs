@@ -22,7 +22,9 @@ fn main() {
 
         group.throughput(Throughput::Elements(views.len() as u64));
         for level in SimdLevel::supported() {
-            let culler = &mut Culler::with_simd_level(level).expect("the level is supported");
+            let culler = &mut Culler::new()
+                .with_simd_level(level)
+                .expect("the level is supported");
             group.bench_function(BenchmarkId::new("cull tree", level), |bencher| {
                 bencher.iter(|| pass(culler, &tree, &views));
             });

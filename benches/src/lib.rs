@@ -1,7 +1,23 @@
-//! What the benchmarks share: the workloads, the contenders, and a fair way to race them.
+//! The comparison of octacull with its peers. `docs/benchmarks.md` is its manual.
+//!
+//! Each of the `sections` puts `contenders` on a `stage`, holds their answers to the oracle's, times
+//! them in a `race`, and adds rows to the `report`. All output is made from that report.
 
-pub mod contenders;
+mod contenders;
+mod engines;
+mod heap;
+mod options;
+mod progress;
+mod race;
+mod report;
+mod run;
+mod sections;
+mod sight;
+mod stage;
+
 pub mod driver;
-pub mod race;
 pub mod turns;
 pub mod workload;
+
+pub use heap::Metered;
+pub use run::main;

@@ -1,214 +1,172 @@
-//! Checks that the contenders agree, then times them in shuffled turns.
+//! Times rivals in shuffled turns, so that noise and the caches' contents fall on all alike.
 
-use std::collections::HashSet;
+use std::fmt::Display;
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use octacull::{BoxList, Culler, Octree, SimdLevel};
-use octacull_reference::oracle::{self, Verdict};
-use octacull_reference::scenes::Scene;
+use anyhow::Result;
 
-use crate::contenders::{Contender, Floor, Ours, Parry, ScalarLoop, Strategy};
-use crate::workload;
+use crate::report::Figure;
 
-/// Peers round as they like, so answers may differ on boxes this close to a plane.
-const LEEWAY: f64 = 0.01;
+pub(crate) type Seconds = f64;
 
-/// Whose entry it is. A team enters with each setting that could be its best, and its best counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Team {
-    /// octacull's tree, as a user gets it.
-    Octree,
-    /// The same, held to AVX2 where there is better.
-    OctreeAvx2,
-    /// octacull's `BoxList`.
-    FlatScan,
-    /// parry3d's BVH.
-    Parry,
-    /// A loop over the boxes, one at a time.
-    ScalarLoop,
-    /// A copy of the right answer.
-    Floor,
+/// A setting retires once its contender has another that is this much faster.
+const OUTRUN: f64 = 1.5;
+
+/// How often the rivals are timed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    pub(crate) rounds: usize,
+    /// With this, a rival sits out rounds so as to take about that long in all.
+    pub(crate) allowance: Option<Seconds>,
 }
 
-/// A contender, and its times so far.
-pub struct Entry {
-    /// Whose it is.
-    pub team: Team,
-    /// The contender and its setting.
-    pub name: String,
-    contender: Box<dyn Contender>,
-    times: Vec<Duration>,
+#[derive(Default)]
+pub(crate) struct Race<'a> {
+    rivals: Vec<Rival<'a>>,
 }
 
-impl Entry {
-    fn new(team: Team, name: impl Into<String>, contender: impl Contender + 'static) -> Self {
-        Self {
-            team,
-            name: name.into(),
-            contender: Box::new(contender),
+struct Rival<'a> {
+    name: String,
+    setting: String,
+    sample: Box<dyn FnMut() -> Result<Seconds> + 'a>,
+    times: Vec<Seconds>,
+    /// Its preparations count here too.
+    spent: Seconds,
+}
+
+impl<'a> Race<'a> {
+    /// A sample times itself, so that it can leave out its preparations. A name may enter with
+    /// several settings, of which the fastest counts.
+    pub(crate) fn enter(
+        &mut self,
+        name: impl Display,
+        setting: impl Display,
+        sample: impl FnMut() -> Result<Seconds> + 'a,
+    ) {
+        self.rivals.push(Rival {
+            name: name.to_string(),
+            setting: setting.to_string(),
+            sample: Box::new(sample),
             times: Vec::new(),
+            spent: 0.0,
+        });
+    }
+
+    /// Each rival's median, in the order that they entered.
+    pub(crate) fn run(self, pace: Pace) -> Result<Vec<Figure>> {
+        self.run_with(pace, &mut || ())
+    }
+
+    pub(crate) fn run_with(
+        mut self,
+        pace: Pace,
+        before_each_round: &mut dyn FnMut(),
+    ) -> Result<Vec<Figure>> {
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..pace.rounds {
+            before_each_round();
+            let mut order = Vec::from_iter(0..self.rivals.len());
+            order.retain(|&at| self.takes_part(&self.rivals[at], round, pace));
+            random.shuffle(&mut order);
+            for at in order {
+                let (rival, start) = (&mut self.rivals[at], Instant::now());
+                rival.times.push((rival.sample)()?);
+                rival.spent += start.elapsed().as_secs_f64();
+            }
         }
-    }
-
-    /// The median over the rounds of the mean time for a view.
-    #[must_use]
-    pub fn median(&self) -> Duration {
-        let mut times = self.times.clone();
-        times.sort_unstable();
-        times[times.len() / 2]
-    }
-}
-
-impl std::fmt::Debug for Entry {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.name)
-    }
-}
-
-/// Every contender, built on the scene.
-#[must_use]
-pub fn entries(scene: &Scene) -> Vec<Entry> {
-    let boxes = workload::boxes(scene);
-    let mut cullers = vec![(Team::Octree, Culler::new())];
-    if SimdLevel::best() != SimdLevel::Avx2 {
-        cullers
-            .extend(Culler::with_simd_level(SimdLevel::Avx2).map(|avx2| (Team::OctreeAvx2, avx2)));
-    }
-    let mut entries = Vec::new();
-    for (team, culler) in cullers {
-        let level = culler.simd_level();
-        let tree = Octree::from_boxes(&boxes).expect("the scene is sound");
-        let list = BoxList::from_boxes(&boxes).expect("the scene is sound");
-        entries.extend([
-            Entry::new(
-                team,
-                format!("octacull, {level}"),
-                Ours::new(scene, tree, culler.clone()),
-            ),
-            Entry::new(
-                Team::FlatScan,
-                format!("flat scan, {level}"),
-                Ours::new(scene, list, culler),
-            ),
-        ]);
-    }
-    entries.extend([
-        Entry::new(
-            Team::Parry,
-            "parry3d, binned",
-            Parry::new(scene, Strategy::Binned),
-        ),
-        Entry::new(
-            Team::Parry,
-            "parry3d, PLOC",
-            Parry::new(scene, Strategy::Ploc),
-        ),
-        Entry::new(Team::ScalarLoop, "scalar loop", ScalarLoop::new(scene)),
-        Entry::new(Team::Floor, "floor", Floor::new(scene)),
-    ]);
-    entries
-}
-
-/// Holds every entry's answers to the floor's, which are the oracle's. Returns their mean length.
-///
-/// # Errors
-/// An entry repeats an id, or is wrong about a box that is not close to a plane.
-pub fn check(scene: &Scene, entries: &mut [Entry]) -> Result<usize, String> {
-    let floor = entries
-        .iter()
-        .position(|entry| entry.team == Team::Floor)
-        .ok_or("no floor")?;
-    let mut total = 0;
-    for (number, camera) in scene.cameras.iter().enumerate() {
-        let expected: HashSet<u32> = entries[floor]
-            .contender
-            .cull(number)
-            .iter()
-            .copied()
-            .collect();
-        total += expected.len();
-        let moved_by = |step: f64| -> Vec<_> {
-            camera
-                .planes()
-                .into_iter()
-                .map(|[x, y, z, d]| [x, y, z, d + step])
-                .collect()
+        let figure = |rival: Rival| Figure {
+            samples: Some(rival.times.len()),
+            ..Figure::time(rival.name, median(rival.times)).with_setting(rival.setting)
         };
-        let volumes = [moved_by(-LEEWAY), moved_by(LEEWAY)];
-        let is_clear_cut = |id: &&u32| {
-            let bounds = &scene.boxes[**id as usize];
-            let [inner, outer] = volumes
-                .each_ref()
-                .map(|planes| oracle::judge(bounds, planes));
-            inner == Verdict::Visible || outer != Verdict::Visible
-        };
-        for Entry {
-            name, contender, ..
-        } in &mut *entries
-        {
-            let ids = contender.cull(number);
-            let found: HashSet<u32> = ids.iter().copied().collect();
-            if found.len() != ids.len() {
-                return Err(format!("{name} repeats an id for camera {number}"));
-            }
-            if let Some(id) = found.symmetric_difference(&expected).find(is_clear_cut) {
-                return Err(format!(
-                    "{name} is wrong about box {id} for camera {number}"
-                ));
-            }
-        }
+        Ok(self.rivals.into_iter().map(figure).collect())
     }
-    Ok(total / scene.cameras.len())
+
+    /// A slow rival's few turns are spread over the whole race.
+    fn takes_part(&self, rival: &Rival, round: usize, pace: Pace) -> bool {
+        let Some(allowance) = pace.allowance else {
+            return true;
+        };
+        let least = |rival: &Rival| rival.times.iter().copied().fold(f64::INFINITY, f64::min);
+        let outruns = |other: &Rival| {
+            other.name == rival.name
+                && rival.times.len() > 1
+                && OUTRUN * least(other) < least(rival)
+        };
+        rival.spent <= allowance * round as f64 / pace.rounds as f64
+            && !self.rivals.iter().any(outruns)
+    }
 }
 
-/// Times one pass over all cameras for each entry in each round, in an order shuffled anew, so
-/// that noise and the caches' contents fall on all alike.
-pub fn run(entries: &mut [Entry], cameras: usize, rounds: usize) {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut turns: Vec<_> = entries.iter_mut().collect();
-    for _ in 0..rounds {
-        random.shuffle(&mut turns);
-        for entry in &mut turns {
-            let start = Instant::now();
-            for camera in 0..cameras {
-                black_box(entry.contender.cull(camera));
-            }
-            entry.times.push(start.elapsed() / cameras as u32);
-        }
-    }
+pub(crate) fn median(mut times: Vec<Seconds>) -> Seconds {
+    times.sort_unstable_by(f64::total_cmp);
+    times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
+}
+
+/// The result of `work`, and how long it took.
+pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> (T, Seconds) {
+    let start = Instant::now();
+    let result = black_box(work());
+    (result, start.elapsed().as_secs_f64())
+}
+
+/// How long `work` takes. Dropping its result is not counted.
+pub(crate) fn time<T>(work: impl FnOnce() -> T) -> Seconds {
+    timed(work).1
+}
+
+/// As [`time`], for work that can fail.
+pub(crate) fn try_time<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<Seconds>
+where
+    anyhow::Error: From<E>,
+{
+    let (result, seconds) = timed(work);
+    result?;
+    Ok(seconds)
+}
+
+/// The mean time of `work` over one pass of some items.
+pub(crate) fn time_each<I, T>(items: &[I], mut work: impl FnMut(&I) -> T) -> Seconds {
+    time(|| items.iter().for_each(|item| _ = black_box(work(item)))) / items.len() as f64
 }
 
 #[cfg(test)]
 mod tests {
-    use octacull_reference::scenes;
-
     use super::*;
 
-    #[test]
-    fn all_contenders_agree() {
-        for scene in [
-            scenes::uniform(3000, 2),
-            scenes::city(3000, 2),
-            scenes::giants(3000, 2),
-        ] {
-            assert!(check(&scene, &mut entries(&scene)).unwrap() > 50);
-        }
+    fn samples(allowance: Option<Seconds>) -> Vec<Option<usize>> {
+        let mut race = Race::default();
+        race.enter("a", "fast", || Ok(1.0));
+        race.enter("a", "close", || Ok(1.4));
+        race.enter("a", "outrun", || Ok(1.6));
+        race.enter("b", "", || Ok(100.0));
+        let figures = race
+            .run(Pace {
+                rounds: 9,
+                allowance,
+            })
+            .unwrap();
+        figures.iter().map(|figure| figure.samples).collect()
     }
 
     #[test]
-    fn a_wrong_contender_is_caught() {
-        let scene = scenes::uniform(3000, 2);
-        let mut entries = entries(&scene);
-        entries.push(Entry::new(
-            Team::ScalarLoop,
-            "myopic",
-            ScalarLoop::new(&scene.clone().narrow()),
-        ));
-        assert!(
-            check(&scene, &mut entries)
-                .unwrap_err()
-                .starts_with("myopic is wrong")
-        );
+    fn only_a_contenders_own_settings_retire_one() {
+        assert_eq!(samples(Some(1e9)), [9, 9, 2, 9].map(Some));
+    }
+
+    #[test]
+    fn with_no_allowance_all_take_every_round() {
+        assert_eq!(samples(None), [Some(9); 4]);
+    }
+
+    #[test]
+    fn the_slowest_is_still_timed_once() {
+        assert_eq!(samples(Some(-1.0)), [Some(1); 4]);
+    }
+
+    #[test]
+    fn an_even_count_has_its_median_in_between() {
+        assert_eq!(median(vec![4.0, 1.0, 2.0]), 2.0);
+        assert_eq!(median(vec![9.0, 4.0, 1.0, 2.0]), 3.0);
     }
 }

@@ -45,7 +45,8 @@ fn main() -> Outcome {
 
 fn levels() -> Outcome {
     println!("AVX2 against AVX-512 on uniform-1m (target: within 1.4x)");
-    let [Ok(wide), Ok(narrow)] = [SimdLevel::Avx512, SimdLevel::Avx2].map(Culler::with_simd_level)
+    let [Ok(wide), Ok(narrow)] =
+        [SimdLevel::Avx512, SimdLevel::Avx2].map(|level| Culler::new().with_simd_level(level))
     else {
         println!("  not run: this processor has no AVX-512");
         return Ok(());

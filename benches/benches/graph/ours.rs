@@ -103,7 +103,7 @@ impl Rival for Ours {
         let update = lap();
         let visible = self.culler.cull(scene, &view);
         let cull = lap();
-        (self.queue.fill(&visible, Viewpoint::Eye(camera.eye))).expect(SOUND);
+        (self.queue.refill(&visible, Viewpoint::Eye(camera.eye))).expect(SOUND);
         [moving, update, cull, lap()]
     }
 

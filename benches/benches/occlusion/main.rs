@@ -49,8 +49,12 @@ impl Tools {
     fn new(width: u32, level: SimdLevel) -> Self {
         let buffer = OcclusionBuffer::new(width, width * 9 / 16).expect("the size is sound");
         Self {
-            culler: Culler::with_simd_level(level).expect("the level is supported"),
-            levels: LevelCuller::with_simd_level(level).expect("the level is supported"),
+            culler: Culler::new()
+                .with_simd_level(level)
+                .expect("the level is supported"),
+            levels: LevelCuller::new()
+                .with_simd_level(level)
+                .expect("the level is supported"),
             buffer: buffer
                 .with_simd_level(level)
                 .expect("the level is supported"),
@@ -104,7 +108,7 @@ fn race(name: &str, subjects: &mut [Box<dyn Subject>]) -> Result<(), Box<dyn Err
         BoxList::from_boxes(&workload::boxes(&uniform))?,
         workload::views(&uniform),
     );
-    let mut scanner = Culler::with_simd_level(avx2.unwrap_or(best))?;
+    let mut scanner = Culler::new().with_simd_level(avx2.unwrap_or(best))?;
 
     let frames = Vec::from_iter(
         subjects

@@ -88,7 +88,7 @@ impl World {
             kept: Vec::new(),
         };
         for model in 1..world.level.map().models().len() as u32 {
-            world.level.set_shown(model, false)?;
+            world.level.set_visible(model, false)?;
         }
         let map = world.level.map();
         for buffer in &map.meshes(OPTIONS)?[0].buffers {

@@ -1,30 +1,26 @@
-use octacull::{Cullable, Culler, View};
-use octacull_reference::scenes::Scene;
+//! octacull through its public API, on a tree or on a flat list.
+
+use anyhow::Result;
+use octacull::{Cullable, Culler};
 
 use super::Contender;
-use crate::workload;
+use crate::sight::Sight;
 
-/// octacull through its public API, on a tree or on a flat list.
-#[derive(Debug)]
-pub struct Ours<B> {
-    boxes: B,
-    views: Vec<View>,
-    culler: Culler,
+#[derive(Clone)]
+pub(crate) struct Ours<B> {
+    pub(crate) boxes: B,
+    pub(crate) culler: Culler,
 }
 
-impl<B: Cullable> Ours<B> {
-    /// `boxes` must be the scene's.
-    pub fn new(scene: &Scene, boxes: B, culler: Culler) -> Self {
-        Self {
-            boxes,
-            views: workload::views(scene),
-            culler,
-        }
+impl<B> Ours<B> {
+    pub(crate) fn new(boxes: B) -> Self {
+        let culler = Culler::new();
+        Self { boxes, culler }
     }
 }
 
 impl<B: Cullable> Contender for Ours<B> {
-    fn cull(&mut self, camera: usize) -> &[u32] {
-        self.culler.cull(&self.boxes, &self.views[camera])
+    fn cull(&mut self, sight: &Sight) -> Result<&[u32]> {
+        Ok(self.culler.cull(&self.boxes, &sight.view))
     }
 }

@@ -63,9 +63,10 @@ pub fn judge(bounds: &Bounds, planes: &[Plane]) -> Verdict {
 /// The indexes of the [`Verdict::Visible`] boxes, ascending.
 #[must_use]
 pub fn visible(boxes: &[Bounds], planes: &[Plane]) -> Vec<u32> {
+    let passes = |bounds, plane| judge_by(bounds, plane) == Verdict::Visible;
     (0..)
         .zip(boxes)
-        .filter(|(_, bounds)| judge(bounds, planes) == Verdict::Visible)
+        .filter(|(_, bounds)| planes.iter().all(|plane| passes(bounds, plane)))
         .map(|(id, _)| id)
         .collect()
 }

@@ -1,0 +1,11 @@
+//! Real Ogre and real Irrlicht, from the system's packages. Each runs in a C++ driver from
+//! `drivers/`, which times itself, and sleeps while the others have their turns.
+
+mod compile;
+mod driver;
+mod layout;
+mod ogre;
+
+pub(crate) use compile::Missing;
+pub(crate) use layout::Layout;
+pub(crate) use ogre::Ogre;

@@ -1,0 +1,165 @@
+//! A table as text in cells, for the terminal and for Markdown alike.
+
+use super::{Figure, Row, Table, Unit};
+
+pub(super) struct Grid {
+    pub(super) title: String,
+    /// The headings come first. So does each row's name.
+    pub(super) rows: Vec<Vec<String>>,
+    pub(super) notes: Vec<String>,
+}
+
+/// What a rival's cell shows in a race.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rivals {
+    Ratio,
+    TimeAndRatio,
+}
+
+impl Grid {
+    /// Of the rows that have any of `texts` in their names, or of all if there are none.
+    pub(super) fn new(table: &Table, texts: &[&str], rivals: Rivals) -> Self {
+        let is_chosen =
+            |row: &&Row| texts.is_empty() || texts.iter().any(|it| row.name.contains(it));
+        let rows = Vec::from_iter(table.rows.iter().filter(is_chosen));
+        let figures = || rows.iter().flat_map(|row| &row.figures);
+        let columns = distinct(figures().map(|figure| figure.name.clone()));
+        let note = |it: &Figure| Some(format!("{}: {}", it.name, it.missing.as_ref()?));
+
+        let headings = [String::new()].into_iter().chain(columns.clone()).collect();
+        let cells = |row: &&Row| {
+            let baseline = row.baseline().filter(|_| table.is_race);
+            let cell = |name: &String| {
+                row.best(name)
+                    .map_or(String::new(), |it| cell(it, baseline, rivals))
+            };
+            [row.name.clone()]
+                .into_iter()
+                .chain(columns.iter().map(cell))
+                .collect()
+        };
+        Self {
+            title: table.title.clone(),
+            rows: [headings]
+                .into_iter()
+                .chain(rows.iter().map(cells))
+                .collect(),
+            notes: distinct(figures().filter_map(note)),
+        }
+    }
+}
+
+fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
+    let mut kept = Vec::new();
+    for text in texts {
+        if !kept.contains(&text) {
+            kept.push(text);
+        }
+    }
+    kept
+}
+
+fn cell(figure: &Figure, baseline: Option<&Figure>, rivals: Rivals) -> String {
+    let Some(value) = figure.value else {
+        return if figure.missing.is_some() {
+            "missing"
+        } else {
+            ""
+        }
+        .into();
+    };
+    let baseline = baseline.filter(|it| it.name != figure.name && figure.unit == Unit::Seconds);
+    let ratio = baseline
+        .and_then(|it| it.value)
+        .map(|time| quantity(value / time, Unit::Ratio));
+    match (ratio, rivals) {
+        (None, _) => quantity(value, figure.unit),
+        (Some(ratio), Rivals::Ratio) => ratio,
+        (Some(ratio), Rivals::TimeAndRatio) => {
+            format!("{} ({ratio})", quantity(value, figure.unit))
+        }
+    }
+}
+
+pub(super) fn quantity(value: f64, unit: Unit) -> String {
+    let scaled = |units: &[(f64, &str)]| {
+        // Just under a thousand would round up to four digits.
+        let fits = |&&(scale, _): &&(f64, &str)| value >= 0.9995 * scale;
+        let (scale, name) = units.iter().find(fits).unwrap_or(&units[units.len() - 1]);
+        format!("{} {name}", digits(value / scale, 3))
+    };
+    match unit {
+        Unit::Seconds => scaled(&[(1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]),
+        Unit::Bytes => scaled(&[(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")]),
+        Unit::Count if value.fract() == 0.0 => digits(value, 0),
+        Unit::Count => digits(value, 2),
+        Unit::Ratio => format!("{}x", digits(value, if value < 1.0 { 2 } else { 3 })),
+        Unit::Percent => format!("{}%", digits(value, 2)),
+    }
+}
+
+/// With at least so many significant digits, and commas between the thousands.
+fn digits(value: f64, significant: i32) -> String {
+    let leading = if value > 0.0 {
+        value.log10().floor() as i32 + 1
+    } else {
+        significant
+    };
+    let mut text = format!("{value:.0$}", (significant - leading).clamp(0, 6) as usize);
+    let whole = text.find('.').unwrap_or(text.len());
+    for at in (1..whole).rev().filter(|at| (whole - at) % 3 == 0) {
+        text.insert(at, ',');
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantities_are_rounded_and_scaled() {
+        for (value, unit, text) in [
+            (1.6394e-3, Unit::Seconds, "1.64 ms"),
+            (999.7e-6, Unit::Seconds, "1.000 ms"),
+            (3e-10, Unit::Seconds, "0.300 ns"),
+            (48.04, Unit::Bytes, "48.0 B"),
+            (1_107_130.0, Unit::Count, "1,107,130"),
+            (0.0, Unit::Count, "0"),
+            (6.74, Unit::Count, "6.7"),
+            (1234.5, Unit::Ratio, "1,234x"),
+            (0.173, Unit::Ratio, "0.17x"),
+            (0.0256, Unit::Percent, "0.026%"),
+        ] {
+            assert_eq!(quantity(value, unit), text);
+        }
+    }
+
+    #[test]
+    fn a_race_compares_each_contenders_best_with_the_first() {
+        let figures = vec![
+            Figure::count("visible", 7),
+            Figure::time("ours", 4.0),
+            Figure::time("ours", 2.0),
+            Figure::time("peer", 5.0),
+            Figure::time("peer", 9.0),
+            Figure::missing("engine", "not installed"),
+        ];
+        let rows = vec![Row {
+            name: "city".into(),
+            figures,
+        }];
+        let table = Table {
+            name: String::new(),
+            title: String::new(),
+            is_race: true,
+            rows,
+        };
+        let grid = Grid::new(&table, &[], Rivals::TimeAndRatio);
+        assert_eq!(
+            grid.rows[1],
+            ["city", "7", "2.00 s", "5.00 s (2.50x)", "missing"]
+        );
+        assert_eq!(grid.notes, ["engine: not installed"]);
+    }
+}

@@ -1,0 +1,147 @@
+//! Building an index, and keeping it up to date.
+
+mod build;
+mod churn;
+mod scaling;
+mod ways;
+
+use std::cell::{LazyCell, RefCell};
+
+use anyhow::{Context, Result};
+
+use super::MILLIONS;
+use crate::race::{Race, try_time};
+use crate::report::{Figure, Heading};
+use crate::run::Run;
+use crate::sight::Sight;
+use crate::stage::{Change, Stage, World, bounds_of};
+
+pub(super) use churn::measure as churn;
+pub(super) use scaling::measure as scaling;
+pub(super) use ways::{Calls, Indexes, Way};
+
+const EDITS: Heading = Heading {
+    name: "edits",
+    title: "Builds, and one frame of edits",
+    is_race: true,
+};
+
+const ROUNDS: usize = 9;
+
+/// Between them, these see enough of the scene to show an index that has fallen behind.
+const CHECKED_VIEWS: usize = 6;
+
+#[derive(Clone, Copy)]
+enum Work {
+    Build,
+    Rebuild,
+    Follow(Change, Calls),
+}
+
+const WORKS: &[(&str, Work)] = &[
+    ("build", Work::Build),
+    ("rebuild", Work::Rebuild),
+    (
+        "1% step",
+        Work::Follow(Change::Step { percent: 1 }, Calls::One),
+    ),
+    (
+        "10% step",
+        Work::Follow(Change::Step { percent: 10 }, Calls::One),
+    ),
+    (
+        "100% step",
+        Work::Follow(Change::Step { percent: 100 }, Calls::One),
+    ),
+    (
+        "1% teleport",
+        Work::Follow(Change::Teleport { percent: 1 }, Calls::One),
+    ),
+    (
+        "1% remove and insert",
+        Work::Follow(Change::Teleport { percent: 1 }, Calls::TwoEach),
+    ),
+];
+
+pub(super) fn measure(run: &mut Run) -> Result<()> {
+    for scene in run.scenes(MILLIONS, &["giants-1m", "uniform-100k", "uniform-10m"]) {
+        let stage = LazyCell::new(|| scene.stage());
+        let mut indexes = None;
+        for (row, work) in run.rows(&scene, WORKS) {
+            run.show(&row);
+            let figures = match work {
+                Work::Build => build::fresh(run, &stage),
+                Work::Rebuild => build::reusing(run, &stage),
+                Work::Follow(change, calls) => {
+                    let indexes = match &indexes {
+                        Some(indexes) => indexes,
+                        None => indexes.insert(Indexes::new(run, &stage)?),
+                    };
+                    let mut ways = indexes.ways(change, calls);
+                    let pool = run.pools()?.pop().filter(|_| calls == Calls::One);
+                    ways.extend(pool.map(|pool| indexes.parallel_way(pool, change)));
+                    follow(run, &stage, indexes.world.clone(), change, ways)
+                }
+            };
+            run.add(&EDITS, &row, figures.with_context(|| row.clone())?);
+        }
+    }
+    Ok(())
+}
+
+/// Checks every way after one frame, times them, and checks them again.
+fn follow(
+    run: &Run,
+    stage: &Stage,
+    mut world: World,
+    change: Change,
+    mut ways: Vec<Way>,
+) -> Result<Vec<Figure>> {
+    world.apply(change);
+    ways.iter_mut()
+        .try_for_each(|way| way.index.follow(&world))?;
+    check(&mut ways, &world, &mut few_sights(stage)?)?;
+
+    let (world, mut race) = (&RefCell::new(world), Race::default());
+    for Way {
+        name,
+        setting,
+        index,
+        ..
+    } in &mut ways
+    {
+        race.enter(name, setting, || try_time(|| index.follow(&world.borrow())));
+    }
+    let figures = race.run_with(run.rounds(ROUNDS), &mut || world.borrow_mut().apply(change))?;
+    check(&mut ways, &world.borrow(), &mut few_sights(stage)?)?;
+    Ok(figures)
+}
+
+fn few_sights(stage: &Stage) -> Result<Vec<Sight>> {
+    stage.cameras[..CHECKED_VIEWS]
+        .iter()
+        .map(Sight::new)
+        .collect()
+}
+
+/// Holds what each index now culls to the oracle's view of the world.
+pub(super) fn check(ways: &mut [Way], world: &World, sights: &mut [Sight]) -> Result<()> {
+    let boxes = Vec::from_iter(world.boxes.iter().map(bounds_of));
+    Sight::solve(sights, &boxes);
+    for Way {
+        name,
+        setting,
+        leeway,
+        index,
+    } in ways
+    {
+        let checked = index.contender().check(&boxes, sights, *leeway);
+        checked.with_context(|| format!("{name}, {setting}"))?;
+    }
+    Ok(())
+}
+
+/// The column of a parallel call.
+fn on_threads(pool: &rayon::ThreadPool) -> String {
+    format!("on {} threads", pool.current_num_threads())
+}

@@ -1,0 +1,144 @@
+//! A view in the form that each contender takes, with the right answer to hold them to.
+
+use anyhow::{Result, bail};
+use octacull::View;
+use octacull_reference::oracle::{self, Verdict};
+use octacull_reference::{Bounds, Camera, Plane};
+use rayon::prelude::*;
+
+use crate::contenders::Volume;
+use crate::stage::view_of;
+
+pub(crate) struct Sight {
+    pub(crate) view: View,
+    pub(crate) volume: Volume,
+    /// With unit normals.
+    pub(crate) planes: Vec<Plane>,
+    /// The camera that it is, or that it was derived from.
+    pub(crate) camera: Camera,
+    /// The oracle's ids, once it has been asked.
+    pub(crate) answer: Vec<u32>,
+}
+
+/// By how much a contender may be wrong.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Leeway {
+    /// It keeps octacull's promise, and drops nothing that is visible.
+    Promise,
+    /// It rounds as it likes in f32.
+    Rounding,
+    /// It also takes its far plane from an f32 matrix, as the difference of two close rows.
+    FarPlane,
+}
+
+impl Sight {
+    pub(crate) fn new(camera: &Camera) -> Result<Self> {
+        Ok(Self::with_planes(camera, view_of(camera)?, camera.planes()))
+    }
+
+    /// For a view that only octacull can derive from a camera, such as a cascade's casters.
+    pub(crate) fn derived(camera: &Camera, view: View) -> Self {
+        let unit = |&[x, y, z, d]: &Plane| [x, y, z, d].map(|term| term / x.hypot(y).hypot(z));
+        let planes = view.planes().iter().map(unit).collect();
+        Self::with_planes(camera, view, planes)
+    }
+
+    fn with_planes(camera: &Camera, view: View, planes: Vec<Plane>) -> Self {
+        let (volume, answer) = (Volume::new(&planes), Vec::new());
+        Self {
+            view,
+            volume,
+            planes,
+            camera: *camera,
+            answer,
+        }
+    }
+
+    /// One for each camera, with its answer.
+    pub(crate) fn all(cameras: &[Camera], boxes: &[Bounds]) -> Result<Vec<Self>> {
+        let mut sights = cameras.iter().map(Self::new).collect::<Result<Vec<_>>>()?;
+        Self::solve(&mut sights, boxes);
+        Ok(sights)
+    }
+
+    pub(crate) fn solve(sights: &mut [Self], boxes: &[Bounds]) {
+        sights
+            .par_iter_mut()
+            .for_each(|sight| sight.answer = oracle::visible(boxes, &sight.planes));
+    }
+
+    /// Returns the ids on which `ids` and the answer differ, if `leeway` excuses them all.
+    pub(crate) fn check(&self, boxes: &[Bounds], ids: &[u32], leeway: Leeway) -> Result<Vec<u32>> {
+        let mut is_found = vec![false; boxes.len()];
+        for &id in ids {
+            match is_found.get_mut(id as usize) {
+                Some(is_found @ false) => *is_found = true,
+                _ => bail!("gives id {id} twice, or there is no such box"),
+            }
+        }
+        let dropped = self
+            .answer
+            .iter()
+            .filter(|&&id| !std::mem::take(&mut is_found[id as usize]));
+        let mut disputed = Vec::from_iter(dropped.copied());
+        disputed.extend(ids.iter().filter(|&&id| is_found[id as usize]));
+        match disputed
+            .iter()
+            .find(|&&id| !self.is_close_call(&boxes[id as usize], leeway))
+        {
+            Some(&id) if is_found[id as usize] => bail!("keeps box {id}, which is out of view"),
+            Some(id) => bail!("drops box {id}, which is in view"),
+            None => Ok(disputed),
+        }
+    }
+
+    pub(crate) fn is_close_call(&self, bounds: &Bounds, leeway: Leeway) -> bool {
+        let Camera { eye, near, far, .. } = self.camera;
+        let reach = far + glam::Vec3::from(eye).abs().max_element();
+        let drift = match leeway {
+            Leeway::Promise => return oracle::judge(bounds, &self.planes) == Verdict::Borderline,
+            Leeway::Rounding => 0.0,
+            Leeway::FarPlane => 2.0 * f32::EPSILON * reach * (far / near),
+        };
+        let [inner, outer] = [-1.0, 1.0].map(|sign| {
+            let mut planes = self.planes.clone();
+            planes
+                .iter_mut()
+                .for_each(|plane| plane[3] += sign * 1e-5 * f64::from(reach));
+            planes
+                .last_mut()
+                .into_iter()
+                .for_each(|far| far[3] += sign * f64::from(drift));
+            oracle::judge(bounds, &planes) == Verdict::Visible
+        });
+        outer && !inner
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use octacull_reference::scenes;
+
+    use super::*;
+
+    #[test]
+    fn a_wrong_answer_is_caught_under_every_leeway() {
+        let scene = scenes::uniform(1000, 2);
+        let sight = &Sight::all(&scene.cameras[..1], &scene.boxes).unwrap()[0];
+        let right = &sight.answer[..];
+        let hidden = (0..).find(|id| !right.contains(id)).unwrap();
+        for leeway in [Leeway::Promise, Leeway::Rounding, Leeway::FarPlane] {
+            let fault = |ids: &[u32]| {
+                sight
+                    .check(&scene.boxes, ids, leeway)
+                    .unwrap_err()
+                    .to_string()
+            };
+            assert_eq!(sight.check(&scene.boxes, right, leeway).unwrap(), [0; 0]);
+            assert!(fault(&right[1..]).starts_with("drops"));
+            assert!(fault(&[right, &[hidden]].concat()).starts_with("keeps"));
+            assert!(fault(&[right, &right[..1]].concat()).contains("twice"));
+            assert!(fault(&[right, &[1000]].concat()).contains("no such box"));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Other ways to look at a stage than through its own cameras.
+
+use anyhow::Result;
+use glam::{Quat, Vec3};
+use octacull::View;
+use octacull_reference::{Camera, Lens};
+
+use super::{Stage, centre_of};
+
+const NARROW_FAR: f32 = 150.0;
+const PAN_STEP: f32 = 0.5_f32.to_radians();
+const PAN_FRAMES: usize = 32;
+const OVERLOOKS: usize = 8;
+
+/// So many boxes are enough to aim by.
+const SAMPLE: usize = 50_000;
+
+/// The vertical field and the aspect.
+pub(crate) fn lens_of(camera: &Camera) -> [f32; 2] {
+    match camera.lens {
+        Lens::Perspective { fov_y, aspect } => [fov_y, aspect],
+        Lens::Orthographic { .. } => unreachable!("the comparison's cameras are all perspective"),
+    }
+}
+
+pub(crate) fn view_of(camera: &Camera) -> Result<View> {
+    let [fov_y, aspect] = lens_of(camera);
+    let lens = octacull::Camera::perspective(fov_y, aspect, camera.near, camera.far);
+    Ok(View::from_camera(&lens.looking_to(
+        camera.eye,
+        camera.forward,
+        camera.up,
+    ))?)
+}
+
+impl Stage {
+    pub(crate) fn narrow(&self) -> Vec<Camera> {
+        let far = NARROW_FAR * self.unit;
+        self.cameras
+            .iter()
+            .map(|&it| Camera { far, ..it })
+            .collect()
+    }
+
+    /// The first camera, turning about its up.
+    pub(crate) fn pan(&self) -> Vec<Camera> {
+        let first = self.cameras[0];
+        let frame = |number: usize| {
+            let turn =
+                Quat::from_axis_angle(Vec3::from(first.up).normalize(), PAN_STEP * number as f32);
+            let forward = (turn * Vec3::from(first.forward)).into();
+            Camera { forward, ..first }
+        };
+        (0..PAN_FRAMES).map(frame).collect()
+    }
+
+    /// Cameras that stand outside the scene, zoomed so as to see about `share` of it. For none, they
+    /// turn their backs.
+    pub(crate) fn overlooks(&self, share: f32) -> Vec<Camera> {
+        let [low, high] = self.extent();
+        let across = low.distance(high).max(self.unit);
+        let sample = || self.boxes.iter().step_by(self.boxes.len().div_ceil(SAMPLE));
+
+        let overlook = |camera: &Camera| {
+            let [_, aspect] = lens_of(camera);
+            let forward = Vec3::from(camera.forward).normalize();
+            let right = forward.cross(camera.up.into()).normalize();
+            let eye = low.midpoint(high) - across * forward;
+            let slope = |to: Vec3| {
+                let aside = to.dot(right).abs() / aspect;
+                aside.max(to.dot(right.cross(forward)).abs()) / to.dot(forward)
+            };
+            let mut slopes = Vec::from_iter(sample().map(|it| slope(centre_of(it) - eye)));
+            slopes.sort_unstable_by(f32::total_cmp);
+            // At a slope of 1, the whole scene is in view.
+            let slope = slopes
+                .get((share * slopes.len() as f32) as usize)
+                .unwrap_or(&1.0);
+            let fov_y = 2.0 * slope.max(1e-3).atan();
+            Camera {
+                eye: eye.into(),
+                forward: if share > 0.0 { forward } else { -forward }.into(),
+                lens: Lens::Perspective { fov_y, aspect },
+                near: across / 4.0,
+                far: 2.0 * across,
+                ..*camera
+            }
+        };
+        self.cameras.iter().take(OVERLOOKS).map(overlook).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use octacull_reference::oracle;
+
+    use super::super::source::{Kind, Source};
+    use super::*;
+
+    #[test]
+    fn a_pan_turns_in_every_frame() {
+        for pair in Source::Seeded(Kind::City, 2).stage().pan().windows(2) {
+            let turn = Vec3::from(pair[0].forward).distance(pair[1].forward.into());
+            assert!((0.49..0.51).contains(&turn.to_degrees()), "{turn}");
+        }
+    }
+
+    #[test]
+    fn overlooks_see_the_share_that_is_asked_for() {
+        let stage = Source::Seeded(Kind::Uniform, 2000).stage();
+        for (share, counts) in [(0.0, 0..=0), (0.1, 200..=220), (1.0, 2000..=2000)] {
+            for camera in stage.overlooks(share) {
+                let count = oracle::visible(&stage.boxes, &camera.planes()).len();
+                assert!(counts.contains(&count), "{count} for {share}");
+            }
+        }
+    }
+}
