@@ -1,5 +1,5 @@
-//! The colours. The fates' are Okabe and Ito's, which stay apart under every common colour
-//! blindness. What is visible is the lightest, so it stands out in grey too.
+//! The colours. The fates' are Okabe and Ito's, which stay apart under the common kinds of colour
+//! blindness, with a lighter pink that protanopes do not take for the blue.
 
 use super::image::Colour;
 use crate::fate::{Fate, Stage};
@@ -15,7 +15,7 @@ pub(super) fn of(fate: Fate) -> Colour {
     Colour(match fate {
         Fate::Dropped(Stage::Frustum) => [72, 80, 92],
         Fate::Dropped(Stage::Pvs) => [213, 94, 0],
-        Fate::Dropped(Stage::BackFaces) => [204, 121, 167],
+        Fate::Dropped(Stage::BackFaces) => [245, 165, 215],
         Fate::Dropped(Stage::Occlusion) => [0, 114, 178],
         Fate::Visible => [240, 228, 66],
     })

@@ -10,7 +10,7 @@ type Colour = [u8; 3];
 
 pub(crate) const FRUSTUM: Colour = [72, 80, 92];
 const PVS: Colour = [213, 94, 0];
-const BACK_FACES: Colour = [204, 121, 167];
+const BACK_FACES: Colour = [245, 165, 215];
 pub(crate) const OCCLUSION: Colour = [0, 114, 178];
 pub(crate) const VISIBLE: Colour = [240, 228, 66];
 const FATES: [Colour; 5] = [FRUSTUM, PVS, BACK_FACES, OCCLUSION, VISIBLE];
