@@ -48,8 +48,11 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// A power of two, as most counts of threads are.
+    /// A power of two, as most counts of threads are. None if the walk has already ended.
     pub(super) fn parts(self, plan: &Plan) -> usize {
+        if matches!(self.boxes, Boxes::Tree(_)) && plan.len() == 0 {
+            return 0;
+        }
         1 << (self.work(plan) / UNITS_PER_PART)
             .clamp(1, MAX_PARTS)
             .ilog2()

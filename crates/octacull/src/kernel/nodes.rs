@@ -49,7 +49,7 @@ impl Frontier {
     }
 
     #[inline(always)]
-    fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.inside.clear();
         self.cut.clear();
         self.tests.clear();

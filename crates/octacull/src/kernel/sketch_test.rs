@@ -59,18 +59,25 @@ pub(super) struct Verdicts {
 #[inline(always)]
 pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, volume: &Volume, tests: Tests) -> Verdicts {
     let blur = round(page.frame.reach * BLUR_PER_STEP) + LEAST_BLUR;
-    let sure_from = S::i16s::splat(simd, to_lane(COST_ERROR + 2 * blur));
-    let (mut unsure, mut outside) = (0, 0);
+
+    // Each slot's least margin over the planes.
+    let mut margins = [S::i16s::splat(simd, i16::MAX); MAX_VECTORS];
+    let margins = &mut margins[..PAGE_SLOTS / S::i16s::LEN];
     for number in tests.planes() {
         let plane = volume.plane(number);
         let budget = S::i16s::splat(simd, to_lane(budget(page.frame, plane) + blur));
         let costs = costs(simd, page.sketch, plane);
-        for pair in 0..PAGE_SLOTS / S::i8s::LEN {
-            let [a, b] = [budget - costs[2 * pair], budget - costs[2 * pair + 1]];
-            let to_spare = [a.saturating_sub(sure_from), b.saturating_sub(sure_from)];
-            outside |= negatives::<S>([a, b]) << (pair * S::i8s::LEN);
-            unsure |= negatives::<S>(to_spare) << (pair * S::i8s::LEN);
+        for (at, margin) in margins.iter_mut().enumerate() {
+            *margin = margin.min(budget - costs[at]);
         }
+    }
+
+    let sure_from = S::i16s::splat(simd, to_lane(COST_ERROR + 2 * blur));
+    let (mut unsure, mut outside) = (0, 0);
+    for (pair, &[a, b]) in margins.as_chunks().0.iter().enumerate() {
+        let to_spare = [a.saturating_sub(sure_from), b.saturating_sub(sure_from)];
+        unsure |= negatives::<S>(to_spare) << (pair * S::i8s::LEN);
+        outside |= negatives::<S>([a, b]) << (pair * S::i8s::LEN);
     }
     Verdicts {
         inside: !unsure,

@@ -81,6 +81,9 @@ impl<'a> Walk<'a> {
         plan.stats = Stats::default();
         for _ in 0..levels {
             self.descend(reached.reached(), next, &mut plan.stats);
+            if next.reached().len() == 0 {
+                return plan.frontier.clear();
+            }
             mem::swap(&mut reached, &mut next);
         }
     }
