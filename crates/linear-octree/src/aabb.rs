@@ -3,6 +3,8 @@
 use std::array;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 
 /// The share of its terms by which a transformed bound moves outward: 6 x 2^-24, of which a product,
 /// three sums and the move itself can lose five.
@@ -78,26 +80,26 @@ impl Aabb {
     #[inline]
     #[must_use]
     pub fn transformed(&self, matrix: [f32; 16]) -> Self {
-        // Arvo, "Transforming Axis-Aligned Bounding Boxes", 1990. Four lanes, so that it vectorises.
+        // Arvo, "Transforming Axis-Aligned Bounding Boxes", 1990. The baseline level needs no probe.
         let (columns, _) = matrix.as_chunks::<4>();
-        let (mut min, mut max) = (columns[3], columns[3]);
-        let mut terms = columns[3].map(f32::abs);
-        for (axis, column) in columns[..3].iter().enumerate() {
-            for (row, weight) in column.iter().enumerate() {
-                let (a, b) = (weight * self.min[axis], weight * self.max[axis]);
-                min[row] += if a < b { a } else { b };
-                max[row] += if a > b { a } else { b };
-                terms[row] += a.abs() + b.abs();
+        dispatch!(Level::baseline(), simd => {
+            let origin = f32x4::load_array(simd, columns[3]);
+            let (mut min, mut max, mut terms) = (origin, origin, origin.abs());
+            for (axis, &column) in columns[..3].iter().enumerate() {
+                let column = f32x4::load_array(simd, column);
+                let (a, b) = (column * self.min[axis], column * self.max[axis]);
+                (min, max) = (min + a.min(b), max + a.max(b));
+                terms += a.abs() + b.abs();
             }
-        }
-        if !(self.is_valid() && (terms[0] + terms[1] + terms[2]).is_finite()) {
-            return self.transformed_with_care(&matrix);
-        }
-        let slack = terms.map(|terms| terms * SLACK + LEAST_SLACK);
-        Self {
-            min: array::from_fn(|row| min[row] - slack[row]),
-            max: array::from_fn(|row| max[row] + slack[row]),
-        }
+            // A quarter leaves room for the slack.
+            let rows_in_range = terms.simd_lt(f32::MAX / 4.0).to_bitmask() & 0b111;
+            if !self.is_valid() || rows_in_range != 0b111 {
+                return self.transformed_with_care(&matrix);
+            }
+            let slack = terms * SLACK + LEAST_SLACK;
+            let ([a, b, c, _], [d, e, f, _]) = ((min - slack).to_array(), (max + slack).to_array());
+            Self::new([a, b, c], [d, e, f])
+        })
     }
 
     /// For infinities, sums that overflow f32, and bad input.

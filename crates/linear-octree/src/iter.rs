@@ -18,8 +18,9 @@ impl Octree {
 
     /// The height and the box of every node, parents first, to draw the tree with. Leaves have height 0.
     ///
-    /// A box holds all that is below its node, with a hair to spare. Unbounded objects are in no node.
-    /// The shape of the tree may change between releases. This call allocates.
+    /// A box holds all that is below its node, with a hair to spare, or more after small moves.
+    /// Unbounded objects are in no node. The shape of the tree may change between releases.
+    /// This call allocates.
     pub fn node_boxes(&self) -> impl Iterator<Item = (u32, Aabb)> {
         let arena = &self.nodes;
         let root = &arena.nodes[arena.root as usize];

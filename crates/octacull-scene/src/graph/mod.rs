@@ -2,7 +2,6 @@
 //!
 //! An edit writes one slot and sets a bit. An update visits the set bits in memory order.
 
-mod bounds;
 mod columns;
 mod cull;
 mod error;

@@ -1,10 +1,9 @@
 //! From what has changed to world bounds, and from those to the octree.
 
 use glam::Mat4;
-use linear_octree::layout::prefetch;
+use linear_octree::layout::{check_box, prefetch};
 use octacull::{Aabb, IndexError, Octree};
 
-use super::bounds::world_bounds;
 use super::columns::Columns;
 use super::list::{self, Link};
 use super::object::{ALL_LAYERS, ANY_DISTANCE};
@@ -119,6 +118,16 @@ impl SceneGraph {
         }
         self.tree_peak = self.tree_peak.max(self.tree.len());
         self.objects.fresh.clear();
+    }
+}
+
+/// An object whose world transform has overflowed could be anywhere.
+#[inline(always)]
+fn world_bounds(local: &Aabb, world: Mat4) -> Aabb {
+    let bounds = local.transformed(world.to_cols_array());
+    match check_box(0, &bounds) {
+        Ok(()) => bounds,
+        Err(_) => Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]),
     }
 }
 
