@@ -25,8 +25,7 @@ impl Octree {
         self.places.admit(id, self.len);
         let tags = Tags::DEFAULT;
         self.scratch.homeless.push(Object { id, aabb, tags });
-        let earned = self.sweep.note_insert();
-        self.sweep(earned);
+        self.sweep(Sweep::INSERT);
         self.settle(&[], Threads::One);
         Ok(())
     }
@@ -41,7 +40,6 @@ impl Octree {
         let Object { aabb, .. } = self.take(place);
         self.places.remove(id);
         self.len -= 1;
-        self.sweep.note_removal(self.len);
         self.settle(&[], Threads::One);
         Some(aabb)
     }

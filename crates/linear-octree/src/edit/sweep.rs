@@ -22,8 +22,6 @@ pub(crate) struct Sweep {
     /// The pages visited in this round.
     visited: u32,
     credit: u64,
-    /// Recent removals that no insert has made up for.
-    vacancies: usize,
     census: Census,
 }
 
@@ -32,7 +30,6 @@ impl Sweep {
         key: Key::MIN,
         visited: 0,
         credit: 0,
-        vacancies: 0,
         census: Census::EMPTY,
     };
 
@@ -42,22 +39,8 @@ impl Sweep {
     pub(super) const MOVE: u64 = 1;
     /// What a move far away earns besides, for the splits and merges that it brings.
     pub(super) const JUMP: u64 = Self::VISIT / 64;
-    /// What an insert earns: enough to outrun a tree that only grows.
-    const INSERT: u64 = Self::VISIT / 16;
-
-    /// Few are remembered, so that a tree that is emptied and filled again counts as growing.
-    pub(super) fn note_removal(&mut self, objects_left: usize) {
-        self.vacancies = (self.vacancies + 1).min(objects_left / 8);
-    }
-
-    /// Returns what it earns. An insert that makes up for a removal is no more than a move far away.
-    pub(super) fn note_insert(&mut self) -> u64 {
-        let Some(vacancies) = self.vacancies.checked_sub(1) else {
-            return Self::INSERT;
-        };
-        self.vacancies = vacancies;
-        Self::JUMP
-    }
+    /// What an insert earns: enough to outrun a tree that only grows, or that streams in on one side.
+    pub(super) const INSERT: u64 = Self::VISIT / 16;
 }
 
 impl Octree {
