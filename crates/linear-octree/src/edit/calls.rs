@@ -61,7 +61,8 @@ impl Octree {
         Ok(())
     }
 
-    /// As [`Octree::update`], on the current rayon pool if there is enough to do.
+    /// As [`Octree::update`], on the current rayon pool if there is enough to do. There is little
+    /// to share until a quarter of the objects move.
     ///
     /// # Errors
     /// As [`Octree::update`].
