@@ -2,19 +2,22 @@
 //!
 //! A page then gets all its patches while it is in the cache, and its address is translated once.
 
-use std::iter;
-
 use super::Move;
 use crate::prefetch::prefetch_at;
 
 /// Few enough that the line being filled in each stays in the first-level cache.
 const PILES: usize = 256;
 
+/// The moves to prefetch ahead in each pile.
+const AHEAD: usize = 4;
+
 /// The moves, dealt into `spare` if that is worth it. Those of one object keep their order.
 pub(super) fn by_page<'a>(moves: &'a [Move], pages: usize, spare: &'a mut Vec<Move>) -> &'a [Move] {
-    if moves.len() < pages {
+    if moves.len() <= pages {
         return moves;
     }
+    // Whether they are dealt or not, so that no later update of this size allocates.
+    spare.reserve(moves.len().saturating_sub(spare.len()));
     let shift = pages.div_ceil(PILES).next_power_of_two().ilog2();
     let pile = |(place, _): &Move| (place.page() >> shift) as usize % PILES;
     let (mut next, mut last, mut leaps) = ([0_u32; PILES], 0, 0);
@@ -31,15 +34,12 @@ pub(super) fn by_page<'a>(moves: &'a [Move], pages: usize, spare: &'a mut Vec<Mo
     for next in &mut next {
         (*next, start) = (start, start + *next);
     }
-    spare.extend(iter::repeat_n(
-        moves[0],
-        moves.len().saturating_sub(spare.len()),
-    ));
+    spare.resize(moves.len(), moves[0]);
     for one in moves {
         let next = &mut next[pile(one)];
-        prefetch_at(spare, *next as usize + 4);
+        prefetch_at(spare, *next as usize + AHEAD);
         spare[*next as usize] = *one;
         *next += 1;
     }
-    &spare[..moves.len()]
+    spare
 }

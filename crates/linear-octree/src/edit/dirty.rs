@@ -26,6 +26,13 @@ impl Dirty {
         self.words[at] |= 1 << (page % WORD);
     }
 
+    /// Makes room for so many pages, so that marking them allocates nothing.
+    pub(crate) fn cover(&mut self, pages: usize) {
+        let words = pages.div_ceil(WORD as usize).max(self.words.len());
+        self.words.resize(words, 0);
+        self.touched.reserve(words - self.touched.len());
+    }
+
     pub(crate) fn mark_first(&mut self, pages: usize) {
         (0..pages as u32).for_each(|page| self.mark(page));
     }

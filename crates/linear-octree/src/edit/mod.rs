@@ -55,6 +55,15 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
+    /// Which of some moves widen a page or bring on the sweep is chance. With room made for that at
+    /// once, it does not make a later, steady frame allocate.
+    fn make_room(&mut self, moves: usize, pages: usize) {
+        self.listed.reserve(moves);
+        self.dirty.cover(pages);
+        // The two pages that a visit swaps.
+        self.thinned.reserve(2);
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         bytes(&self.staged)
             + bytes(&self.dealt)

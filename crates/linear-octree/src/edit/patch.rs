@@ -119,12 +119,9 @@ fn patch<S: Simd>(simd: S, page: &mut PageMut<'_>, slot: usize, aabb: &Aabb) -> 
     }
     let padded = exact - exact.abs() * PADDING;
     let insets = (padded - faces(simd, frame.centre, frame.centre)) * frame.scale + HALF_STEPS;
-    let insets = insets.to_int::<i32x8<S>>().to_array();
-    let [a, b, c, _, _, d, e, f] = insets;
-    page.sketch.set(
-        slot,
-        [[a as u8, b as u8, c as u8], [d as u8, e as u8, f as u8]],
-    );
+    let [a, b, c, _, _, d, e, f] = insets.to_int::<i32x8<S>>().to_array();
+    let (min, max) = ([a as u8, b as u8, c as u8], [d as u8, e as u8, f as u8]);
+    page.sketch.set(slot, [min, max]);
 
     let (size, [least, greatest]) = (size_code(aabb), state.sizes);
     let is_out = padded.simd_lt(faces(simd, state.bounds.min, state.bounds.max));

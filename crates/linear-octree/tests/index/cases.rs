@@ -32,6 +32,18 @@ fn down_to_nothing_and_back() {
 }
 
 #[test]
+fn a_tree_with_no_pages_takes_updates_of_any_length() {
+    for count in 0..10 {
+        let mut boxes = vec![everything(); 20];
+        let mut tree = Octree::from_boxes(&boxes).unwrap();
+        boxes[..count].fill(point([1.0; 3]));
+        let moves = (0..).zip(boxes.iter().copied()).take(count);
+        tree.update(moves).unwrap();
+        assert_holds(&tree, &boxes);
+    }
+}
+
+#[test]
 fn a_refused_insert_changes_nothing() {
     let mut model = Model::new();
     model.insert(1, point([1.0; 3]));
@@ -185,4 +197,19 @@ fn a_steady_frame_allocates_nothing() {
     };
     assert!(allocations::during(&mut frames) > 0);
     assert_eq!(allocations::during(&mut frames), 0);
+}
+
+#[test]
+fn small_moves_allocate_nothing_when_the_sweep_first_comes_by() {
+    let boxes = aabbs(scenes::uniform(5000, 1));
+    for count in [1, 50, 1000] {
+        let mut tree = Octree::from_boxes(&boxes).unwrap();
+        let mut frame = || {
+            let moves = (0..).zip(boxes.iter().copied()).take(count);
+            tree.update(moves).unwrap();
+        };
+        frame();
+        let frames = || (0..20_000 / count).for_each(|_| frame());
+        assert_eq!(allocations::during(frames), 0);
+    }
 }
