@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// Write one frame to a PNG file, and open no window
     #[arg(long, value_name = "FILE")]
     pub(crate) screenshot: Option<PathBuf>,
-    /// The pixels of the window or the screenshot
+    /// The screenshot's pixels, or the window's before the display's scale
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
     pub(crate) size: [u32; 2],
 

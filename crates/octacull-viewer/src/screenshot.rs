@@ -23,12 +23,7 @@ impl Viewer {
         let target = gpu.target([width, height], COLOUR_FORMAT);
         self.render(&target)?;
 
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("screenshot"),
-            size,
-            usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
+        let buffer = gpu.blank_buffer(size, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
         let destination = wgpu::TexelCopyBufferInfo {
             buffer: &buffer,
             layout: wgpu::TexelCopyBufferLayout {

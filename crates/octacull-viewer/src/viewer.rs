@@ -73,6 +73,8 @@ pub struct Viewer {
     pub(crate) scene: Scene,
     /// Between a window's frames.
     pub(crate) frame_time: Option<Duration>,
+    /// The display's: 2 where pixels are half the usual size.
+    pub(crate) scale: f32,
     counts: Counts,
     occlusion: OcclusionBuffer,
     overlay: Overlay,
@@ -84,12 +86,13 @@ pub struct Viewer {
 impl Viewer {
     /// The scene must be on the same GPU.
     pub fn new(gpu: &Gpu, scene: Scene, settings: Settings) -> Result<Self> {
-        let camera = gpu.buffer(&[0_f32; 20], BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
+        let camera = gpu.buffer(&[0_f32; 20], BufferUsages::UNIFORM)?;
         let viewer = Self {
             settings,
             gpu: gpu.clone(),
             scene,
             frame_time: None,
+            scale: 1.0,
             counts: Counts::default(),
             occlusion: OcclusionBuffer::new(OCCLUSION_SIZE[0], OCCLUSION_SIZE[1])?,
             overlay: Overlay::new(gpu),
@@ -182,7 +185,7 @@ impl Viewer {
         });
         pass.set_bind_group(0, &self.camera_group, &[]);
         self.scene.content.draw(&mut pass);
-        self.overlay.draw(&mut pass, size);
+        self.overlay.draw(&mut pass, size, self.scale);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
     }

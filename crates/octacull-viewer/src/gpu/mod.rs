@@ -8,7 +8,6 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::Pod;
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 pub(crate) use pipeline::{DEPTH_FORMAT, DepthUse, Recipe};
 pub(crate) use stream::Stream;
@@ -61,6 +60,11 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error| {
             first.get_or_init(|| error.to_string());
         }));
+        // A lost device raises no errors: its calls just do nothing.
+        let first = Arc::clone(&fault);
+        device.set_device_lost_callback(move |_, cause| {
+            first.get_or_init(|| format!("the device is lost. {cause}"));
+        });
         Ok(Self {
             adapter,
             device,
@@ -97,11 +101,19 @@ impl Gpu {
             size as u64 <= most,
             "the scene needs a buffer of {size} bytes, and this GPU allows {most}"
         );
-        Ok(self.device.create_buffer_init(&BufferInitDescriptor {
-            label: Some(std::any::type_name::<T>()),
-            contents: bytemuck::cast_slice(items),
+        // `create_buffer_init` would panic if the GPU had no room.
+        let buffer = self.blank_buffer(size as u64, usage | wgpu::BufferUsages::COPY_DST);
+        (self.queue).write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+        self.check().map(|()| buffer)
+    }
+
+    pub(crate) fn blank_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
             usage,
-        }))
+            mapped_at_creation: false,
+        })
     }
 
     /// A layout whose bindings count from 0.
@@ -157,3 +169,20 @@ pub(crate) const IMAGE_BINDING: wgpu::BindingType = wgpu::BindingType::Texture {
 
 pub(crate) const SAMPLER_BINDING: wgpu::BindingType =
     wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a GPU or Mesa's software Vulkan"]
+    fn a_lost_device_is_an_error() {
+        let gpu = Gpu::headless().unwrap();
+        let upload = || gpu.buffer(&[0_u32], wgpu::BufferUsages::INDEX);
+        upload().unwrap();
+        gpu.device.destroy();
+        let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        let error = upload().unwrap_err().to_string();
+        assert!(error.contains("the device is lost"), "{error}");
+    }
+}

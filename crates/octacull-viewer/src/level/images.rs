@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::Cursor;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use bsp_format::{Archive, LightmapId, Map, brighten};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage};
 use wgpu::TextureView;
@@ -15,6 +15,9 @@ const MOST_SIDE: u32 = 8192;
 
 /// For all of a map's images together: 2 GiB of them, before mipmaps.
 const MOST_PIXELS: u64 = 1 << 29;
+
+/// The decoders' own words mislead, since whatever is unknown goes to TGA's.
+const UNREADABLE: &str = "it is damaged, or is not a TGA, JPEG or PNG";
 
 pub(super) struct Images<'a> {
     gpu: &'a Gpu,
@@ -99,7 +102,7 @@ fn decode(bytes: &[u8], pixels_left: &mut u64) -> Result<RgbaImage> {
     let format = image::guess_format(bytes).ok();
     let format = format.filter(ImageFormat::reading_enabled);
     let reader = ImageReader::with_format(Cursor::new(bytes), format.unwrap_or(ImageFormat::Tga));
-    let decoder = reader.into_decoder()?;
+    let decoder = reader.into_decoder().context(UNREADABLE)?;
     let (width, height) = decoder.dimensions();
     ensure!(
         (1..=MOST_SIDE).contains(&width) && (1..=MOST_SIDE).contains(&height),
@@ -111,7 +114,8 @@ fn decode(bytes: &[u8], pixels_left: &mut u64) -> Result<RgbaImage> {
         "the map's images have more than {MOST_PIXELS} pixels"
     );
     *pixels_left -= pixels;
-    Ok(DynamicImage::from_decoder(decoder)?.into_rgba8())
+    let image = DynamicImage::from_decoder(decoder).context(UNREADABLE)?;
+    Ok(image.into_rgba8())
 }
 
 fn internal_page(map: &Map<'_>, number: u32) -> Option<RgbaImage> {
@@ -153,7 +157,8 @@ mod tests {
     fn every_truncation_is_refused() {
         let bytes = tga(2, 2);
         for length in 0..bytes.len() {
-            assert!(decode(&bytes[..length], &mut 4).is_err());
+            let error = decode(&bytes[..length], &mut 4).unwrap_err();
+            assert_eq!(error.to_string(), UNREADABLE);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What is drawn over the scene: the frozen frustum, the octree, the occlusion buffer and the text.
 
 mod depths;
+mod layout;
 mod panel;
 mod report;
 mod shapes;
@@ -9,11 +10,11 @@ mod text;
 use std::time::Duration;
 
 use anyhow::Result;
-use glam::{BVec3, Vec3};
+use glam::{BVec3, UVec2, Vec3};
 use octacull::{Aabb, OcclusionBuffer, View};
 use wgpu::PrimitiveTopology::{LineList, TriangleList};
 
-use self::panel::{Corner, Panel};
+use self::panel::Panel;
 use self::shapes::{Colour, Shapes};
 use crate::camera::Camera;
 use crate::{Counts, Gpu, Scene, Settings};
@@ -56,8 +57,8 @@ impl Overlay {
         Self {
             lines: Shapes::new(gpu, LineList),
             triangles: Shapes::new(gpu, TriangleList),
-            buffer: Panel::new(gpu, Corner::BottomRight, 1.0 / 3.0),
-            text: Panel::new(gpu, Corner::TopLeft, 2.0 / 3.0),
+            buffer: Panel::new(gpu),
+            text: Panel::new(gpu),
         }
     }
 
@@ -79,16 +80,18 @@ impl Overlay {
 
         let shows_buffer = settings.shows_buffer && settings.occludes();
         (self.buffer).show(gpu, shows_buffer.then(|| depths::picture(status.buffer)));
-        let text = || text::picture(&report::lines(status));
+        let lines = || report::lines(&scene.about, settings, status.counts, status.frame_time);
+        let text = || text::picture(&lines());
         self.text.show(gpu, settings.shows_text.then(text));
         Ok(())
     }
 
-    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, screen: [u32; 2]) {
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, screen: [u32; 2], scale: f32) {
+        let screen = UVec2::from(screen).as_vec2();
         self.triangles.draw(pass);
         self.lines.draw(pass);
-        self.buffer.draw(pass, screen);
-        self.text.draw(pass, screen);
+        self.buffer.draw(pass, |_| layout::buffer(screen));
+        (self.text).draw(pass, |picture| layout::text(picture, screen, scale));
     }
 
     fn add_box(&mut self, aabb: &Aabb, colour: Colour) {

@@ -1,4 +1,4 @@
-//! A picture in a corner of the screen.
+//! A picture on a part of the screen.
 
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
@@ -7,18 +7,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use crate::Gpu;
 use crate::gpu::{DepthUse, IMAGE_BINDING, Recipe, SAMPLER_BINDING};
 
-/// A panel grows by its own size for each of these that the screen is high.
-const SCREEN_HEIGHT: u32 = 900;
-
-pub(super) enum Corner {
-    TopLeft,
-    BottomRight,
-}
-
 pub(super) struct Panel {
-    corner: Corner,
-    /// As a share of the screen's.
-    most_width: f32,
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
@@ -26,11 +15,9 @@ pub(super) struct Panel {
 }
 
 impl Panel {
-    pub(super) fn new(gpu: &Gpu, corner: Corner, most_width: f32) -> Self {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         let layout = gpu.layout(&[IMAGE_BINDING, SAMPLER_BINDING]);
         Self {
-            corner,
-            most_width,
             pipeline: gpu.pipeline(Recipe {
                 bindings: Some(&layout),
                 topology: wgpu::PrimitiveTopology::TriangleStrip,
@@ -55,19 +42,13 @@ impl Panel {
         });
     }
 
-    /// It leaves the viewport changed.
-    pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, screen: [u32; 2]) {
+    /// `place` turns the picture's size into its top left corner and its size on the screen. The
+    /// viewport is left there.
+    pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, place: impl Fn(Vec2) -> [Vec2; 2]) {
         let Some((size, group)) = &self.shown else {
             return;
         };
-        let zoom = (screen[1] / SCREEN_HEIGHT).max(1) as f32;
-        let (screen, size) = (UVec2::from(screen).as_vec2(), size.as_vec2());
-        let room = screen * Vec2::new(self.most_width, 1.0);
-        let size = (size * zoom.min((room / size).min_element())).min(screen);
-        let start = match self.corner {
-            Corner::TopLeft => Vec2::ZERO,
-            Corner::BottomRight => screen - size,
-        };
+        let [start, size] = place(size.as_vec2());
         pass.set_viewport(start.x, start.y, size.x, size.y, 0.0, 1.0);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(1, group, &[]);

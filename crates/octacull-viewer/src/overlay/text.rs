@@ -8,16 +8,20 @@ const WIDTH: usize = get_raster_width(FontWeight::Regular, HEIGHT);
 const MARGIN: usize = 8;
 const PANE_ALPHA: u8 = 190;
 
-/// The rest of a longer line is left out.
-const COLUMNS: usize = 48;
+/// The pane is no narrower, so that it stays still as the numbers change.
+const LEAST_COLUMNS: usize = 48;
+/// Only a name can be longer, and the rest of it is left out.
+const MOST_COLUMNS: usize = 64;
 
 /// Whatever is not printable ASCII shows as `?`.
 pub(super) fn picture(lines: &[String]) -> RgbaImage {
-    let size = [COLUMNS * WIDTH, lines.len() * HEIGHT.val()];
+    let longest = lines.iter().map(|line| line.chars().count()).max();
+    let columns = longest.unwrap_or(0).clamp(LEAST_COLUMNS, MOST_COLUMNS);
+    let size = [columns * WIDTH, lines.len() * HEIGHT.val()];
     let [width, height] = size.map(|side| (side + 2 * MARGIN) as u32);
     let mut picture = RgbaImage::from_pixel(width, height, ink(0));
     for (row, line) in lines.iter().enumerate() {
-        for (column, letter) in line.chars().take(COLUMNS).enumerate() {
+        for (column, letter) in line.chars().take(columns).enumerate() {
             let corner = [column * WIDTH, row * HEIGHT.val()].map(|at| (MARGIN + at) as u32);
             stamp(&mut picture, letter, corner);
         }
@@ -47,7 +51,14 @@ mod tests {
     fn any_name_fits_and_is_printable() {
         let of = |line: &str| picture(&[line.to_owned()]);
         assert_eq!(of("a\u{1b}\n\u{202e}é"), of("a????"));
-        assert_eq!(of(&"m".repeat(100_000)), of(&"m".repeat(COLUMNS)));
+        assert_eq!(of(&"m".repeat(100_000)), of(&"m".repeat(MOST_COLUMNS)));
         assert_ne!(of("a"), of("?"));
+    }
+
+    #[test]
+    fn the_furthest_camera_is_shown_to_its_last_digit() {
+        let eye = "eye -10000000,-10000000,-10000000";
+        let of = |digit| picture(&[format!("{eye}  forward -0.24,-0.53,-0.8{digit}")]);
+        assert_ne!(of(1), of(2));
     }
 }

@@ -83,7 +83,7 @@ impl Kit {
                 ..Recipe::new(&module)
             })
         };
-        let boxes = gpu.buffer(boxes, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
+        let boxes = gpu.buffer(boxes, BufferUsages::STORAGE)?;
         Ok(Self {
             materials: (0..MATERIALS).map(material).collect(),
             indices: gpu.buffer(&INDICES, BufferUsages::INDEX)?,

@@ -1,5 +1,6 @@
 //! The event loop.
 
+mod canvas;
 mod controls;
 mod session;
 
@@ -16,7 +17,8 @@ const NO_DISPLAY: &str = "found no display for a window. On Linux it needs X11 o
     DISPLAY, or `apt install xwayland libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0`. \
     `--screenshot FILE` needs no display";
 
-/// Opens a window of a width and a height, and shows in it what `load` makes until it is closed.
+/// Opens a window, and shows in it what `load` makes until it is closed. The display's scale
+/// multiplies its width and height.
 pub fn open_window(size: [u32; 2], load: &dyn Fn(&Gpu) -> Result<Viewer>) -> Result<()> {
     // Without this library, winit panics.
     #[cfg(target_os = "linux")]

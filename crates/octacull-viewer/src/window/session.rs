@@ -3,29 +3,23 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout};
-use winit::dpi::PhysicalSize;
+use anyhow::{Context, Result};
+use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::canvas::Canvas;
 use super::controls::Controls;
-use crate::gpu::{self, COLOUR_FORMAT};
 use crate::{Gpu, Viewer};
 
 /// After a stall, the camera and the traffic go on from where they were.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 
-/// How long to wait before trying again to draw a window that cannot be seen.
-const NAP: Duration = Duration::from_millis(50);
-
 pub(super) struct Session {
     viewer: Viewer,
     controls: Controls,
-    surface: wgpu::Surface<'static>,
-    /// The size that the surface is configured for, unless that is due.
-    configured: Option<[u32; 2]>,
+    canvas: Canvas,
     window: Arc<Window>,
     last_frame: Instant,
     /// The traffic's clock. It stops while the camera is frozen.
@@ -41,21 +35,19 @@ impl Session {
         // It stays hidden until there is something to show, which bad input never gives.
         let attributes = Window::default_attributes()
             .with_title("octacull")
-            .with_inner_size(PhysicalSize::<u32>::from(size))
+            .with_inner_size(LogicalSize::<u32>::from(size))
             .with_visible(false);
         let window = events.create_window(attributes);
         let window = Arc::new(window.context("cannot open a window")?);
-        let instance = gpu::instance();
-        let surface = instance.create_surface(Arc::clone(&window));
-        let surface = surface.ok().with_context(gpu::no_gpu)?;
-        let viewer = load(&Gpu::new(&instance, Some(&surface))?)?;
+        let canvas = Canvas::new(Arc::clone(&window))?;
+        let mut viewer = load(&canvas.gpu)?;
+        viewer.scale = window.scale_factor() as f32;
         window.set_visible(true);
         window.request_redraw();
         Ok(Self {
             controls: Controls::new(&viewer),
             viewer,
-            surface,
-            configured: None,
+            canvas,
             window,
             last_frame: Instant::now(),
             seconds: 0.0,
@@ -68,10 +60,17 @@ impl Session {
 
     pub(super) fn handle(&mut self, event: &WindowEvent) -> Result<()> {
         self.controls.handle(event, &mut self.viewer);
-        if *event == WindowEvent::RedrawRequested {
-            self.advance()?;
-            self.present()?;
-            self.window.request_redraw();
+        match *event {
+            WindowEvent::Resized(size) => self.canvas.size = size.into(),
+            WindowEvent::ScaleFactorChanged { scale_factor, .. } => {
+                self.viewer.scale = scale_factor as f32;
+            }
+            WindowEvent::RedrawRequested => {
+                self.advance()?;
+                self.canvas.show(|target| self.viewer.render(target))?;
+                self.window.request_redraw();
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -81,48 +80,12 @@ impl Session {
         self.last_frame += elapsed;
         self.viewer.frame_time = Some(elapsed);
         let step = elapsed.min(LONGEST_STEP).as_secs_f32();
-        self.controls.fly(&mut self.viewer, step);
-        if self.viewer.settings.frozen.is_none() {
+        let (settings, about) = (&mut self.viewer.settings, &self.viewer.scene.about);
+        settings.pose = (self.controls).fly(settings.pose, about.up, about.eye_height, step);
+        if settings.frozen.is_none() {
             self.seconds += step;
             self.viewer.animate(self.seconds)?;
         }
         Ok(())
-    }
-
-    fn present(&mut self) -> Result<()> {
-        let size: [u32; 2] = self.window.inner_size().into();
-        if size.contains(&0) {
-            std::thread::sleep(NAP);
-            return Ok(());
-        }
-        if self.configured != Some(size) {
-            self.configure(size)?;
-        }
-        match self.surface.get_current_texture() {
-            Success(frame) | Suboptimal(frame) => {
-                self.viewer.render(&frame.texture)?;
-                self.window.pre_present_notify();
-                self.viewer.gpu.queue.present(frame);
-            }
-            Timeout | Occluded => std::thread::sleep(NAP),
-            Outdated => self.configured = None,
-            Lost => bail!("the GPU has lost the window"),
-            _ => self.viewer.gpu.check()?,
-        }
-        Ok(())
-    }
-
-    fn configure(&mut self, size: [u32; 2]) -> Result<()> {
-        let gpu = &self.viewer.gpu;
-        gpu.check_size(size)?;
-        let usual = (self.surface).get_default_config(&gpu.adapter, size[0], size[1]);
-        let configuration = wgpu::SurfaceConfiguration {
-            format: COLOUR_FORMAT,
-            present_mode: wgpu::PresentMode::AutoVsync,
-            ..usual.context("the GPU cannot draw to this display")?
-        };
-        self.surface.configure(&gpu.device, &configuration);
-        self.configured = Some(size);
-        gpu.check()
     }
 }

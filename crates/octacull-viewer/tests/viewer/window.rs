@@ -3,7 +3,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,13 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// It does not outlive a test that fails.
 struct Process(Child);
+
+impl Process {
+    fn end(&mut self) -> ExitStatus {
+        wait_for("the end", || self.0.try_wait().unwrap().is_some());
+        self.0.wait().unwrap()
+    }
+}
 
 impl Drop for Process {
     fn drop(&mut self) {
@@ -58,6 +65,15 @@ impl Screen {
             _server: server,
             folder,
         }
+    }
+
+    /// The program on `oa_dm1`, in a window that fills the screen if the display's scale is obeyed.
+    fn open(&self, options: &str, scale: u32) -> Process {
+        let [width, height] = SIZE.map(|side| side / scale);
+        let mut command = program(&format!("--map oa_dm1 {options} --size {width}x{height}"));
+        command.arg(maps()).env("DISPLAY", &self.display);
+        command.env("WINIT_X11_SCALE_FACTOR", scale.to_string());
+        Process(command.spawn().unwrap())
     }
 
     fn xdotool(&self, args: &str) {
@@ -102,10 +118,8 @@ fn the_keys_and_the_mouse_do_what_they_say() {
         ..Settings::at(Pose::new([0.0, 0.0, 2500.0], [0.1, 0.3, -1.0]).unwrap())
     };
     let screen = Screen::new();
-    let options = "--map oa_dm1 --freeze --eye 0,0,2500 --forward 0.1,0.3,-1 --no-text";
-    let mut command = program(&format!("{options} --size {}x{}", SIZE[0], SIZE[1]));
-    let command = command.arg(maps()).env("DISPLAY", &screen.display);
-    let mut window = Process(command.spawn().unwrap());
+    let options = "--freeze --eye 0,0,2500 --forward 0.1,0.3,-1 --no-text";
+    let mut window = screen.open(options, 1);
 
     let mut shown = twin.screenshot(SIZE).unwrap();
     wait_for("the first frame", || screen.shows(&shown));
@@ -155,6 +169,28 @@ fn the_keys_and_the_mouse_do_what_they_say() {
     }
 
     screen.xdotool("key Escape");
-    wait_for("the end", || window.0.try_wait().unwrap().is_some());
-    assert!(window.0.wait().unwrap().success());
+    assert!(window.end().success());
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, Mesa's software Vulkan and scripts/fetch-maps"]
+fn the_window_follows_the_displays_scale_and_survives_what_is_done_to_it() {
+    let mut twin = viewer_of(&Source::map(&maps(), Some("oa_dm1")).unwrap());
+    let screen = Screen::new();
+    let mut window = screen.open("--no-text --buffer", 2);
+    twin.settings.shows_buffer = true;
+    let whole = twin.screenshot(SIZE).unwrap();
+    wait_for("the first frame", || screen.shows(&whole));
+
+    for [width, height] in [[1, 1], [2, 200], [300, 3], [100, 100]] {
+        screen.xdotool(&format!(
+            "search --name octacull windowsize {width} {height}"
+        ));
+        let expected = twin.screenshot([width, height]).unwrap();
+        wait_for("the new size", || screen.shows(&expected));
+    }
+
+    // This destroys it unasked, which may come as the end or as an error, but not as a panic.
+    screen.xdotool("search --name octacull windowclose");
+    assert!(matches!(window.end().code(), Some(0 | 1)));
 }
