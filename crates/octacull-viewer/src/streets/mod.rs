@@ -66,9 +66,7 @@ impl Streets {
         }
         graph.update();
 
-        let places = once(city.lookout()).chain(city.street_poses().take(CROSSROADS));
-        let places = places.filter(|pose| is_here(pose.eye)).take(SPAWNS);
-        let spawns = Vec::from_iter(places.flat_map(|pose| Pose::new(pose.eye, pose.forward)));
+        let spawns = spawns(&city, is_here);
         ensure!(!spawns.is_empty(), "no street is within {radius} metres");
         let about = About {
             name: "the built-in city".to_owned(),
@@ -153,6 +151,27 @@ impl Content for Streets {
     }
 }
 
+/// Each looks level, or flying ahead from a street would soon go through the ground.
+fn spawns(city: &City, is_here: impl Fn([f32; 3]) -> bool) -> Vec<Pose> {
+    let places = once(city.lookout()).chain(city.street_poses().take(CROSSROADS));
+    let places = places.filter(|pose| is_here(pose.eye)).take(SPAWNS);
+    Vec::from_iter(places.flat_map(|it| Pose::new(it.eye, Vec3::from(it.forward).with_y(0.0))))
+}
+
 fn corners(aabb: Aabb) -> Corners {
     [aabb.min(), aabb.max()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flying_ahead_from_a_spawn_point_stays_above_the_ground() {
+        let spawns = spawns(&City::new(), |_| true);
+        assert_eq!(spawns.len(), SPAWNS);
+        for spawn in spawns {
+            assert!(spawn.moved([0.0, 0.0, 5000.0], Vec3::Y).eye.y > 1.0);
+        }
+    }
 }
