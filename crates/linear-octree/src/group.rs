@@ -39,6 +39,17 @@ impl<S: Simd> Group<S> {
         }
     }
 
+    /// Which boxes are valid and bounded.
+    #[inline(always)]
+    pub(crate) fn are_bounded(&self) -> mask32x8<S> {
+        let mut all = mask32x8::splat(self.min[0].simd, true);
+        for axis in 0..3 {
+            let (min, max) = (self.min[axis], self.max[axis]);
+            all &= min.simd_gt(-REACH) & max.simd_lt(REACH) & min.simd_le(max);
+        }
+        all
+    }
+
     /// What [`Key::new`] gives for each box, or [`Key::MAX`] if it is not valid and bounded.
     #[inline(always)]
     pub(crate) fn keys(&self, ids: u32x8<S>, classes: SizeClasses) -> [Key; LANES] {
@@ -46,14 +57,12 @@ impl<S: Simd> Group<S> {
         let zero = u32x8::splat(simd, 0);
         let (mut centre, mut signs) = (min, zero);
         let (mut at, mut side) = (zero + 1, zero);
-        let mut has_key = mask32x8::splat(simd, true);
+        let has_key = self.are_bounded();
         for axis in 0..3 {
             centre[axis] = (min[axis] + max[axis]) * 0.5;
             signs |= centre[axis].simd_lt(0.0).select(zero + (1 << axis), zero);
             at = at.max(exponent(centre[axis]));
             side = side.max(exponent(max[axis] - min[axis]));
-            has_key &= min[axis].simd_gt(-REACH) & max[axis].simd_lt(REACH);
-            has_key &= min[axis].simd_le(max[axis]);
         }
 
         // Scaling by powers of two is exact. It takes two, since one could overflow.

@@ -3,7 +3,11 @@
 use std::array;
 use std::ops::Index;
 
-use crate::padded::{Padded, greatest, least};
+use fearless_simd::prelude::*;
+
+use crate::Aabb;
+use crate::group::{Group, LANES};
+use crate::padded::{PADDING, Padded, greatest, least};
 
 /// One of a box's six coordinates. Being an enum, it indexes [`Rows`] without a bounds check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +50,26 @@ impl<const N: usize> Rows<N> {
         }
     }
 
+    /// Writes each box to its slot, as [`Padded::new`] pads it. False unless all are valid and
+    /// bounded, and then the slots mean nothing.
+    #[inline(always)]
+    #[must_use]
+    pub fn set_all<S: Simd>(&mut self, simd: S, boxes: &[Aabb; N]) -> bool {
+        const { assert!(N.is_multiple_of(LANES)) };
+        let mut are_bounded = true;
+        for (number, boxes) in boxes.as_chunks::<LANES>().0.iter().enumerate() {
+            let group = Group::load(simd, |lane| &boxes[lane]);
+            are_bounded &= group.are_bounded().all_true();
+            for axis in 0..3 {
+                let (min, max) = (group.min[axis], group.max[axis]);
+                let (min, max) = (min - min.abs() * PADDING, max + max.abs() * PADDING);
+                min.store_slice(&mut self.0[Row::MIN[axis] as usize][number * LANES..][..LANES]);
+                max.store_slice(&mut self.0[Row::MAX[axis] as usize][number * LANES..][..LANES]);
+            }
+        }
+        are_bounded
+    }
+
     #[inline]
     pub(crate) fn get(&self, slot: usize) -> Padded {
         Padded {
@@ -77,5 +101,43 @@ impl<const N: usize> Index<Row> for Rows<N> {
     #[inline]
     fn index(&self, row: Row) -> &[f32; N] {
         &self.0[row as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+    use crate::padded::{REACH, is_bounded};
+
+    #[test]
+    fn all_at_once_is_one_by_one() {
+        let (mut random, mut outcomes) = (fastrand::Rng::with_seed(1), [0; 2]);
+        for _ in 0..4000 {
+            let mut number = || match random.u16(..1000) {
+                0 => f32::NAN,
+                1 => REACH,
+                2 => -REACH,
+                3 => f32::INFINITY,
+                4..100 => 0.0,
+                _ => (random.f32() - 0.5) * 2_f32.powi(random.i32(-126..=127)),
+            };
+            let mut boxes = [(); 16]
+                .map(|()| Aabb::from_points([(); 2].map(|()| [(); 3].map(|()| number()))).unwrap());
+            if let Some(aabb) = boxes.get_mut(random.u8(..) as usize) {
+                *aabb = Aabb::new(aabb.max(), aabb.min());
+            }
+
+            let is_sound = |aabb: &Aabb| aabb.is_valid() && is_bounded(aabb);
+            let expected = (boxes.iter().all(is_sound)).then(|| boxes.each_ref().map(Padded::new));
+            for level in [Level::fallback(), Level::baseline(), Level::new()] {
+                let mut rows = Rows::EMPTY;
+                let is_set = dispatch!(level, simd => rows.set_all(simd, &boxes));
+                assert_eq!(is_set.then(|| array::from_fn(|at| rows.get(at))), expected);
+            }
+            outcomes[usize::from(expected.is_some())] += 1;
+        }
+        assert!(outcomes.iter().all(|&count| count > 1000), "{outcomes:?}");
     }
 }

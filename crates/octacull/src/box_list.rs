@@ -4,17 +4,18 @@ use std::borrow::Borrow;
 use std::ops::Range;
 use std::{fmt, mem};
 
+use fearless_simd::dispatch;
 use linear_octree::layout::{
     MAX_OBJECTS, Padded, Tags, absent_id, check_box, check_count, check_distance_range, is_bounded,
 };
 
-use crate::kernel::{BATCH_BLOCKS, BLOCK_SLOTS, Block};
+use crate::kernel::{BATCH_BLOCKS, BLOCK_SLOTS, Backend, Block};
 use crate::{Aabb, IndexError};
 
 /// A flat list of boxes, which a [`Culler`](crate::Culler) scans from end to end.
 ///
 /// It keeps exactly the boxes that an [`Octree`](crate::Octree) would. A cull costs far more, but
-/// refilling costs only a copy, so it suits objects that all move every frame.
+/// refilling costs about three plain copies, so it suits objects that all move every frame.
 ///
 /// Its ids count from 0, and it holds up to 2<sup>28</sup> boxes.
 ///
@@ -79,37 +80,19 @@ impl BoxList {
         })
     }
 
+    /// Checks as it writes, since checking first would read every box once more.
     fn adopt_staged(&mut self) -> Result<(), IndexError> {
         check_count(self.staged.len())?;
-        (0..)
-            .zip(&self.staged)
-            .try_for_each(|(id, aabb)| check_box(id, aabb))?;
+        let (blocks, unbounded) = (&mut self.blocks, &mut self.unbounded);
+        if let Err(error) = lay_out(&self.staged, blocks, unbounded) {
+            lay_out(&self.boxes, blocks, unbounded).expect("the old boxes were checked");
+            return Err(error);
+        }
         mem::swap(&mut self.boxes, &mut self.staged);
+        self.tags.truncate(self.boxes.len());
         // The two take turns, so both grow now, and not one of them in the frame after.
         self.staged.clear();
         self.staged.reserve(self.boxes.len());
-
-        let boxes = &self.boxes;
-        self.tags.truncate(boxes.len());
-        self.unbounded.clear();
-        self.blocks.clear();
-        let blocks = boxes
-            .len()
-            .div_ceil(BLOCK_SLOTS)
-            .next_multiple_of(BATCH_BLOCKS);
-        self.blocks.reserve(blocks);
-        for (first, boxes) in (0..).step_by(BLOCK_SLOTS).zip(boxes.chunks(BLOCK_SLOTS)) {
-            let mut block = Block::EMPTY;
-            for (slot, aabb) in boxes.iter().enumerate() {
-                if is_bounded(aabb) {
-                    block.set(slot, Padded::new(aabb));
-                } else {
-                    self.unbounded.push((first + slot as u32, *aabb));
-                }
-            }
-            self.blocks.push(block);
-        }
-        self.blocks.resize(blocks, Block::EMPTY);
         Ok(())
     }
 
@@ -177,6 +160,50 @@ impl BoxList {
     pub fn is_empty(&self) -> bool {
         self.boxes.is_empty()
     }
+}
+
+/// Replaces the contents of `blocks` and `unbounded`, or stops at the first box that is refused.
+fn lay_out(
+    boxes: &[Aabb],
+    blocks: &mut Vec<Block>,
+    unbounded: &mut Vec<(u32, Aabb)>,
+) -> Result<(), IndexError> {
+    let used = boxes.len().div_ceil(BLOCK_SLOTS);
+    blocks.resize(used.next_multiple_of(BATCH_BLOCKS), Block::EMPTY);
+    blocks[used..].fill(Block::EMPTY);
+    unbounded.clear();
+    dispatch!(Backend::best().token(), simd => {
+        for (number, (block, boxes)) in blocks.iter_mut().zip(boxes.chunks(BLOCK_SLOTS)).enumerate() {
+            let is_set = match boxes.first_chunk() {
+                Some(boxes) => block.set_all(simd, boxes),
+                None => false,
+            };
+            if !is_set {
+                *block = one_by_one((number * BLOCK_SLOTS) as u32, boxes, unbounded)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// A block that is not full, or has a box that is unbounded or refused. Its ids count from `first`.
+#[cold]
+fn one_by_one(
+    first: u32,
+    boxes: &[Aabb],
+    unbounded: &mut Vec<(u32, Aabb)>,
+) -> Result<Block, IndexError> {
+    let mut block = Block::EMPTY;
+    for (slot, aabb) in boxes.iter().enumerate() {
+        let id = first + slot as u32;
+        check_box(id, aabb)?;
+        if is_bounded(aabb) {
+            block.set(slot, Padded::new(aabb));
+        } else {
+            unbounded.push((id, *aabb));
+        }
+    }
+    Ok(block)
 }
 
 impl fmt::Debug for BoxList {

@@ -81,6 +81,27 @@ fn a_list_is_refilled_whole_or_not_at_all() {
 }
 
 #[test]
+fn a_refill_that_is_refused_late_restores_every_block() {
+    let view = View::from_planes([[1.0, 0.0, 0.0, 0.0]]).unwrap();
+    let [seen, unseen] = [1.0, -9.0].map(|x| Aabb::from_sphere([x; 3], 1.0));
+    let everything = Aabb::from_sphere([0.0; 3], f32::INFINITY);
+    let (mut list, mut culler) = (BoxList::new(), Culler::new());
+    for len in [200, 64, 37, 130] {
+        let mut boxes = vec![unseen; len];
+        (boxes[3], boxes[20], boxes[len - 1]) = (seen, everything, seen);
+        list.refill(boxes).unwrap();
+        for bad in [0, 17, 150, 299] {
+            let mut boxes = vec![seen; 300];
+            (boxes[9], boxes[bad]) = (everything, Aabb::from_sphere([0.0; 3], -1.0));
+            assert_eq!(list.refill(boxes).unwrap_err().id(), Some(bad as u32));
+            let mut ids = culler.cull(&list, &view).to_vec();
+            ids.sort_unstable();
+            assert_eq!(ids, [3, 20, len as u32 - 1]);
+        }
+    }
+}
+
+#[test]
 fn a_simd_level_is_granted_as_asked_or_refused() {
     let supported: Vec<_> = SimdLevel::supported().collect();
     assert_eq!(supported.first(), Some(&SimdLevel::Scalar));
