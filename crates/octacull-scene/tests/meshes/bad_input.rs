@@ -3,7 +3,7 @@
 use std::iter;
 
 use glam::Mat4;
-use octacull::Aabb;
+use octacull::{Aabb, View};
 use octacull_scene::{MeshCuller, MeshError, StaticMesh};
 
 use crate::soups::terrain;
@@ -81,5 +81,16 @@ fn a_box_must_be_one_but_may_lie_at_infinity() {
     for far in [f32::INFINITY, f32::NEG_INFINITY] {
         let found = culler.find_in_box(&mesh, &Aabb::new([far; 3], [far; 3]));
         assert_eq!(found.unwrap().triangle_count(), 0);
+    }
+}
+
+#[test]
+fn a_plane_may_lie_beyond_f64s_range() {
+    let (mesh, mut culler) = (mesh_of(&[terrain(2)]), MeshCuller::new());
+    let placed = mesh.placed(Mat4::from_rotation_y(1.0).to_cols_array());
+    let placed = placed.unwrap();
+    for (d, triangles) in [(-1e300, 0), (1e300, mesh.indices().len() / 3)] {
+        let view = View::from_planes([[1e-300, 0.0, 0.0, d]]).unwrap();
+        assert_eq!(culler.cull(placed, &view).triangle_count(), triangles);
     }
 }

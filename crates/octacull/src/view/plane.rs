@@ -118,8 +118,11 @@ fn raise(term: f64) -> f64 {
     term * (1.0 + f64::from(PADDING).copysign(term))
 }
 
+/// A sum of planes that has overflowed to NaN counts too: leaving it out only keeps more.
 pub(super) fn excludes_nothing(exact: DVec4) -> bool {
-    exact.w == f64::INFINITY || (exact.truncate() == DVec3::ZERO && exact.w >= 0.0)
+    exact.is_nan()
+        || exact.w == f64::INFINITY
+        || (exact.truncate() == DVec3::ZERO && exact.w >= 0.0)
 }
 
 /// The power of two at or below `x`, within the normal numbers. Dividing by it rounds nothing.
@@ -129,13 +132,15 @@ pub(super) fn binade(x: f64) -> f64 {
 }
 
 /// The same plane, scaled if need be so that products of a few normals stay within f64's range.
+/// One that is too far off for that range is moved outward to its end.
 pub(super) fn within_range(exact: DVec4) -> DVec4 {
     let size = exact.truncate().abs().max_element();
-    if size == 0.0 || (1e-20..1e20).contains(&size) {
+    let scaled = if size == 0.0 || (1e-20..1e20).contains(&size) {
         exact
     } else {
         exact / binade(size)
-    }
+    };
+    scaled.with_w(scaled.w.clamp(f64::MIN, f64::INFINITY))
 }
 
 /// The corner of a box that lies furthest along a direction. Axes that do not count are given as

@@ -111,3 +111,23 @@ fn every_route_agrees_at_the_extremes() {
     let partial = views.filter(|view| (1..boxes.len()).contains(&world.cull(view).len()));
     assert!(partial.count() > 100);
 }
+
+#[test]
+fn planes_at_the_ends_of_f64s_range_stay_finite() {
+    let random = &mut Rng::with_seed(1);
+    let sizes = [0.0, 5e-324, 1e-300, 1e-30, 1.0, 1e30, 1e300, f64::MAX];
+    for _ in 0..20_000 {
+        let mut number = |_| pick(random, &sizes) * pick(random, &[-1.0, 1.0]);
+        let planes: [[f64; 4]; 3] = array::from_fn(|_| array::from_fn(&mut number));
+        let view = View::from_planes(planes).unwrap();
+        let casters = view.shadow_casters([1.0, -2.0, 0.5], -INF..INF).unwrap();
+        for view in [view, casters] {
+            let again = View::from_planes(view.planes().iter().copied());
+            assert!(again.is_ok(), "{planes:?} gave {view:?}");
+            if planes.iter().all(|plane| plane[3] >= 0.0) {
+                let origin = Aabb::new([0.0; 3], [0.0; 3]);
+                assert!(view.touches(&origin), "{planes:?} gave {view:?}");
+            }
+        }
+    }
+}
