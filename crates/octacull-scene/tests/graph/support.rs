@@ -1,23 +1,18 @@
 //! Short ways to say what most tests need.
 
+#[path = "../../../octacull/tests/shared/mod.rs"]
+mod shared;
+
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Mat4, Vec3};
 use octacull::{Aabb, Camera, View};
-use octacull_reference::{self as reference, Bounds, Lens};
+use octacull_reference::Bounds;
 use octacull_scene::{GraphCuller, NodeId, Object, ObjectId, SceneGraph};
-use proptest::test_runner::{Config, RngSeed};
+
+pub(crate) use shared::{seeded, view_of};
 
 pub(crate) const IDENTITY: [f32; 16] = Mat4::IDENTITY.to_cols_array();
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
 
 pub(crate) fn at(position: [f32; 3]) -> [f32; 16] {
     Mat4::from_translation(position.into()).to_cols_array()
@@ -63,13 +58,4 @@ pub(crate) fn below(random: &mut fastrand::Rng, count: usize) -> usize {
 pub(crate) fn bounds_of(aabb: Aabb) -> Bounds {
     let (min, max) = (aabb.min(), aabb.max());
     Bounds { min, max }
-}
-
-pub(crate) fn view_of(camera: &reference::Camera) -> View {
-    let (near, far) = (camera.near, camera.far);
-    let lens = match camera.lens {
-        Lens::Perspective { fov_y, aspect } => Camera::perspective(fov_y, aspect, near, far),
-        Lens::Orthographic { width, height } => Camera::orthographic(width, height, near, far),
-    };
-    View::from_camera(&lens.looking_to(camera.eye, camera.forward, camera.up)).unwrap()
 }

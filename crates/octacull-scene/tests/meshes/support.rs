@@ -1,21 +1,15 @@
 //! Between the references' types and the engine's, and what must hold of any draws.
 
-use octacull::{Aabb, View};
+#[path = "../../../octacull/tests/shared/mod.rs"]
+mod shared;
+
+use octacull::{Aabb, Camera, View};
 use octacull_reference::irrlicht::Buffer;
-use octacull_reference::{Camera, Lens};
 use octacull_scene::{Draws, IndexLists, StaticMesh};
-use proptest::test_runner::{Config, RngSeed};
+
+pub(crate) use shared::{seeded, view_of};
 
 pub(crate) type Triangle = [[f32; 3]; 3];
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
 
 pub(crate) fn everything() -> Aabb {
     Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3])
@@ -23,21 +17,8 @@ pub(crate) fn everything() -> Aabb {
 
 /// At the origin, looking down -Z, 90 degrees each way, from 1 to 100.
 pub(crate) fn ahead() -> View {
-    let camera = octacull::Camera::perspective(90_f32.to_radians(), 1.0, 1.0, 100.0);
+    let camera = Camera::perspective(90_f32.to_radians(), 1.0, 1.0, 100.0);
     View::from_camera(&camera).unwrap()
-}
-
-pub(crate) fn view_of(camera: &Camera) -> View {
-    let &Camera { near, far, .. } = camera;
-    let lens = match camera.lens {
-        Lens::Perspective { fov_y, aspect } => {
-            octacull::Camera::perspective(fov_y, aspect, near, far)
-        }
-        Lens::Orthographic { width, height } => {
-            octacull::Camera::orthographic(width, height, near, far)
-        }
-    };
-    View::from_camera(&lens.looking_to(camera.eye, camera.forward, camera.up)).unwrap()
 }
 
 pub(crate) fn buffer_of(triangles: &[Triangle]) -> Buffer {

@@ -1,44 +1,23 @@
 //! From the references' plain arrays to the product's types, and a cull by every route at once.
 
+#[path = "../shared/mod.rs"]
+mod shared;
+
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use octacull::{Aabb, BoxList, Camera, Culler, Depth, Octree, SimdLevel, Stats, View, Visible};
+use octacull::{Aabb, BoxList, Culler, Depth, Octree, SimdLevel, Stats, View, Visible};
 use octacull_reference::frame::Object;
 use octacull_reference::oracle::Verdict;
-use octacull_reference::{self as reference, Bounds, DepthRange, Lens, scenes};
-use proptest::test_runner::{Config, RngSeed};
+use octacull_reference::{self as reference, Bounds, DepthRange, scenes};
 
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
+pub(crate) use shared::{seeded, view_of};
 
 pub(crate) fn aabbs(boxes: &[Bounds]) -> Vec<Aabb> {
     boxes
         .iter()
         .map(|bounds| Aabb::new(bounds.min, bounds.max))
         .collect()
-}
-
-pub(crate) fn view_of(camera: &reference::Camera) -> View {
-    let &reference::Camera {
-        eye,
-        forward,
-        up,
-        lens,
-        near,
-        far,
-    } = camera;
-    let camera = match lens {
-        Lens::Perspective { fov_y, aspect } => Camera::perspective(fov_y, aspect, near, far),
-        Lens::Orthographic { width, height } => Camera::orthographic(width, height, near, far),
-    };
-    View::from_camera(&camera.looking_to(eye, forward, up)).unwrap()
 }
 
 pub(crate) fn depth_of(range: DepthRange) -> Depth {

@@ -1,11 +1,15 @@
 //! From the references' plain arrays to the product's types.
 
+#[path = "../shared/mod.rs"]
+mod shared;
+
 use std::f32::consts::FRAC_PI_2;
 
-use octacull::{Aabb, Camera, Occluder, OcclusionBuffer, View};
+use octacull::{Aabb, Occluder, OcclusionBuffer, View};
 use octacull_reference::raycast::{Picture, Rays, Triangle};
 use octacull_reference::{self as reference, Bounds, Lens};
-use proptest::test_runner::{Config, RngSeed};
+
+pub(crate) use shared::{seeded, view_of};
 
 /// At the origin, looking down -Z, with a square field of 90 degrees.
 pub(crate) const CAMERA_A: reference::Camera = reference::Camera {
@@ -23,30 +27,12 @@ pub(crate) const CAMERA_A: reference::Camera = reference::Camera {
 /// The indices of a quad's two triangles.
 pub(crate) const QUAD: [u32; 6] = [0, 1, 2, 0, 2, 3];
 
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
-
 pub(crate) fn aabb(bounds: &Bounds) -> Aabb {
     Aabb::new(bounds.min, bounds.max)
 }
 
 pub(crate) fn cube(centre: [f32; 3], half_size: f32) -> Aabb {
     aabb(&Bounds::cube(centre, half_size))
-}
-
-pub(crate) fn view_of(camera: &reference::Camera) -> View {
-    let (near, far) = (camera.near, camera.far);
-    let lens = match camera.lens {
-        Lens::Perspective { fov_y, aspect } => Camera::perspective(fov_y, aspect, near, far),
-        Lens::Orthographic { width, height } => Camera::orthographic(width, height, near, far),
-    };
-    View::from_camera(&lens.looking_to(camera.eye, camera.forward, camera.up)).unwrap()
 }
 
 pub(crate) fn drawn<'a>(
