@@ -4,6 +4,9 @@ use crate::error::{Error, Fault};
 use crate::limits::{Budget, Limit};
 use crate::{Child, Face, FaceKind, Lump, Map, Span, Vis};
 
+/// The engine has room for this many areas, so even a map of a few leaves may number them so.
+const ENGINE_AREAS: usize = 256;
+
 /// Whether a number is small enough that sums and squares of its like stay finite.
 #[inline]
 pub(crate) fn is_tame(number: f32) -> bool {
@@ -121,7 +124,6 @@ fn partition(map: &Map<'_>, references: &mut Budget) -> Result<(), Error> {
     })?;
 
     // Callers size arrays by the counts of clusters and areas, so neither may outgrow the file.
-    const ENGINE_AREAS: usize = 256;
     let regions = map.leaves.len().max(ENGINE_AREAS);
     let clusters = map.vis.as_ref().map_or(regions, Vis::cluster_count);
     each(Lump::Leaves, &map.leaves, |leaf| {

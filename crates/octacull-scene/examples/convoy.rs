@@ -47,7 +47,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
         queue.refill(&visible, Viewpoint::Eye(eye.into()))?;
         for batch in queue.batches() {
-            let mesh = MESH_NAMES[batch.state().mesh() as usize];
+            let mesh = MESH_NAMES[batch.draw_state().mesh() as usize];
             println!("  draw {mesh:6} instances {:?}", batch.range());
         }
 

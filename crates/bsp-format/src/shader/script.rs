@@ -9,6 +9,9 @@ use super::{AlphaTest, BlendFunc, Shader};
 use crate::path;
 use crate::tokens::{SyntaxError, Token, Tokens};
 
+/// All that Quake 3 allows. More would only cost memory.
+const MOST_STAGES: usize = 8;
+
 #[derive(Default)]
 struct Stage<'a> {
     image: Option<&'a str>,
@@ -89,13 +92,13 @@ fn parse_shader<'a>(tokens: &mut Tokens<'a>, name: &'a str) -> Result<Shader, Sy
     })
 }
 
-/// A shader's first 8 stages, which are all that Quake 3 allows. More would only cost memory.
+/// A shader's first [`MOST_STAGES`] stages.
 #[derive(Default)]
 struct Stages<'a>(Vec<Stage<'a>>);
 
 impl<'a> Stages<'a> {
     fn push(&mut self, stage: Stage<'a>) {
-        if self.0.len() < 8 {
+        if self.0.len() < MOST_STAGES {
             self.0.push(stage);
         }
     }

@@ -8,21 +8,21 @@ pub enum QueryError {
     #[error("the query's {parameter} has a NaN")]
     #[non_exhaustive]
     NotANumber {
-        /// Its name.
+        /// Its name, for people to read.
         parameter: &'static str,
     },
     /// A point or a direction has an infinite coordinate.
     #[error("the query's {parameter} must be finite")]
     #[non_exhaustive]
     Infinite {
-        /// Its name.
+        /// Its name, for people to read.
         parameter: &'static str,
     },
     /// A radius or a length is below zero.
     #[error("the query's {parameter} must not be negative")]
     #[non_exhaustive]
     Negative {
-        /// Its name.
+        /// Its name, for people to read.
         parameter: &'static str,
     },
     /// A box's `min` is above its `max` on some axis.

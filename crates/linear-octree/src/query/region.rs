@@ -52,15 +52,15 @@ impl Query {
         }
     }
 
-    /// Finds the objects within `radius` of `centre`. The radius may be zero or infinite.
+    /// Finds the objects within `radius` of `center`. The radius may be zero or infinite.
     ///
     /// Rounding drops none, and adds none that is further than `radius` × (1 + 2<sup>-49</sup>).
     ///
     /// # Errors
     /// The centre is not finite, or the radius is negative or NaN.
     #[inline]
-    pub fn sphere(centre: impl Into<[f32; 3]>, radius: f32) -> Result<Self, QueryError> {
-        let centre = finite("centre", centre.into())?;
+    pub fn sphere(center: impl Into<[f32; 3]>, radius: f32) -> Result<Self, QueryError> {
+        let centre = finite("centre", center.into())?;
         Ok(Self::of(match not_negative("radius", radius)? {
             f32::INFINITY => Region::Box(Aabb::new([-radius; 3], [radius; 3])),
             radius => Region::Sphere { centre, radius },

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use linear_octree::Aabb;
-use octacull::{Culler, SimdError, SimdLevel, View};
+use octacull::{Aabb, Culler, SimdError, SimdLevel, View};
 
 use super::index_set::IndexSet;
 use super::{ObjectId, Snapshot};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use linear_octree::Aabb;
+use octacull::Aabb;
 
 use super::object::{check_bounds, check_distance_range};
 use super::occlusion::check_occluder;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use linear_octree::Aabb;
-use octacull::{Occluder, OcclusionBuffer, OcclusionError, View, internals};
+use octacull::{Aabb, Occluder, OcclusionBuffer, OcclusionError, View, internals};
 
 use super::{FoundObjects, GraphCuller, GraphError, Snapshot};
 use crate::Blend;

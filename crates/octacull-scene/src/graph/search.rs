@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use linear_octree::{Hit, Query, Ray};
+use octacull::{Hit, Query, Ray};
 
 use super::{ObjectId, Snapshot};
 
@@ -46,14 +46,15 @@ impl Snapshot<'_> {
         self.octree().nearest_hit(ray).map(|hit| self.name(hit))
     }
 
-    /// The first object on a ray, by a test of your own. `refine` gets a hit on an object's box, and
-    /// returns the distance to the object itself, or `None` if the ray misses it.
+    /// The first object on a ray, by a test of your own. `test` gets a hit on an object's box, and
+    /// returns the distance to the object itself, or `None` if the ray misses it. The rules are
+    /// those of [`Octree::nearest_hit_with`](octacull::Octree::nearest_hit_with).
     pub fn nearest_hit_with(
         self,
         ray: &Ray,
-        mut refine: impl FnMut(ObjectHit) -> Option<f32>,
+        mut test: impl FnMut(ObjectHit) -> Option<f32>,
     ) -> Option<ObjectHit> {
-        let hit = (self.octree()).nearest_hit_with(ray, |hit| refine(self.name(hit)));
+        let hit = (self.octree()).nearest_hit_with(ray, |hit| test(self.name(hit)));
         hit.map(|hit| self.name(hit))
     }
 

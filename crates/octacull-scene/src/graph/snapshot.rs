@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use linear_octree::{Aabb, Octree};
+use octacull::{Aabb, Octree};
 
 use super::{GraphError, NodeId, ObjectId, SceneGraph};
 use crate::queue::{StateNumber, StateTable};

@@ -42,12 +42,12 @@ impl DrawIndexed {
 #[derive(Clone, Default)]
 pub(crate) struct DrawList {
     records: Vec<DrawIndexed>,
-    batches: Vec<Batch>,
+    starts: Vec<BufferStart>,
 }
 
-/// A buffer that has draws. They run up to the next batch's.
+/// A buffer that has draws. They run up to the next one's.
 #[derive(Clone, Copy)]
-struct Batch {
+struct BufferStart {
     buffer: u32,
     first_record: u32,
 }
@@ -55,9 +55,9 @@ struct Batch {
 impl DrawList {
     /// Makes a draw of each run of clusters that follow one another in one buffer.
     pub(crate) fn refill<'a>(&'a mut self, mesh: &'a StaticMesh, set: &ClusterSet) -> Draws<'a> {
-        let Self { records, batches } = self;
+        let Self { records, starts } = self;
         records.clear();
-        batches.clear();
+        starts.clear();
         let (mut buffer, mut end_index) = (u32::MAX, 0);
         for (word, bits) in set.words() {
             let (clusters, borders) = (&mesh.clusters.list[word * WORD_BITS..], mesh.borders[word]);
@@ -68,7 +68,7 @@ impl DrawList {
                 let index_count = last.end_index - first.first_index;
                 let goes_on = first.first_index == end_index && first.buffer == buffer;
                 if first.buffer != buffer {
-                    batches.push(Batch {
+                    starts.push(BufferStart {
                         buffer: first.buffer,
                         first_record: records.len() as u32,
                     });
@@ -91,7 +91,7 @@ impl DrawList {
         Draws {
             indices: mesh.indices(),
             records,
-            batches,
+            starts,
         }
     }
 }
@@ -101,7 +101,7 @@ impl DrawList {
 pub struct Draws<'a> {
     pub(super) indices: &'a [u32],
     records: &'a [DrawIndexed],
-    batches: &'a [Batch],
+    starts: &'a [BufferStart],
 }
 
 impl<'a> Draws<'a> {
@@ -115,12 +115,12 @@ impl<'a> Draws<'a> {
     /// The draws of each buffer that has any, in ascending order of buffer.
     #[inline]
     pub fn buffers(self) -> impl ExactSizeIterator<Item = BufferDraws<'a>> + Clone {
-        self.batches.iter().enumerate().map(move |(at, batch)| {
-            let first_record = batch.first_record as usize;
-            let next = self.batches.get(at + 1);
+        self.starts.iter().enumerate().map(move |(at, start)| {
+            let first_record = start.first_record as usize;
+            let next = self.starts.get(at + 1);
             let end = next.map_or(self.records.len(), |next| next.first_record as usize);
             BufferDraws {
-                buffer: batch.buffer as usize,
+                buffer: start.buffer as usize,
                 first_record,
                 records: &self.records[first_record..end],
             }

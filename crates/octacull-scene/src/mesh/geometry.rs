@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use linear_octree::layout::MAX_OBJECTS;
+
 use super::MeshError;
 
 /// The most buffers, vertices or triangles: what an octree holds, were each triangle a cluster.
-const LIMIT: usize = 1 << 28;
+const LIMIT: usize = MAX_OBJECTS;
 
 /// Finite positions, and whole triangles whose indices are in range.
 #[derive(Default)]

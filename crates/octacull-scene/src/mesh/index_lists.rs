@@ -26,13 +26,13 @@ impl IndexLists {
     pub fn refill(&mut self, draws: Draws<'_>) {
         self.indices.clear();
         self.lists.clear();
-        for batch in draws.buffers() {
+        for seen in draws.buffers() {
             let start = self.indices.len();
-            for draw in batch.records {
+            for draw in seen.records {
                 let run = &draws.indices[draw.first_index as usize..][..draw.index_count as usize];
                 self.indices.extend_from_slice(run);
             }
-            self.lists.push((batch.buffer, start..self.indices.len()));
+            self.lists.push((seen.buffer, start..self.indices.len()));
         }
     }
 

@@ -11,14 +11,14 @@
 pub(crate) mod cluster;
 pub(crate) mod cluster_set;
 mod culler;
-pub(crate) mod draws;
+mod draws;
 mod error;
 pub(crate) mod geometry;
 mod index_lists;
 mod occlusion;
 mod placed;
 mod split;
-pub(crate) mod static_mesh;
+mod static_mesh;
 
 pub use culler::MeshCuller;
 pub use draws::{BufferDraws, DrawIndexed, Draws};

@@ -1,7 +1,7 @@
 //! Back to front, as one integer an object.
 
 use glam::{DVec3, Vec3};
-use linear_octree::Aabb;
+use octacull::Aabb;
 
 use crate::GraphError;
 use crate::graph::MAX_SLOTS;

@@ -10,7 +10,7 @@ mod table;
 use std::fmt;
 use std::ops::Range;
 
-use linear_octree::Aabb;
+use octacull::Aabb;
 
 use crate::graph::IndexSet;
 use crate::{FoundObjects, GraphError, Snapshot};
@@ -101,7 +101,7 @@ impl RenderQueue {
         self.batches.iter().map(|(state, range)| Batch {
             state: *state,
             first: range.start,
-            instances: &self.instances[widen(range)],
+            instances: &self.instances[as_usize(range)],
         })
     }
 
@@ -160,7 +160,7 @@ impl RenderQueue {
                 continue;
             }
 
-            let instances = &mut self.instances[widen(&range)];
+            let instances = &mut self.instances[as_usize(&range)];
             self.boxes.clear();
             (self.boxes).extend(instances.iter().map(|&index| scene.bounds_at(index)));
             let key = |(bounds, &index)| DepthKey::new(viewpoint, bounds, index);
@@ -192,7 +192,7 @@ impl<'a> Batch<'a> {
     /// What all of its objects are drawn with.
     #[inline]
     #[must_use]
-    pub fn state(&self) -> DrawState {
+    pub fn draw_state(&self) -> DrawState {
         self.state
     }
 
@@ -211,6 +211,6 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn widen(range: &Range<u32>) -> Range<usize> {
+fn as_usize(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }

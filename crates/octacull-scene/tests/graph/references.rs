@@ -251,7 +251,7 @@ fn check_queue(twins: &Twins, scene: Snapshot, random: &mut Rng, queue: &mut Ren
     assert!(queue.batches().map(|batch| batch.instances()).eq(runs));
     let mut end = 0;
     for batch in queue.batches() {
-        assert_eq!(pass_of(batch.state()), pass(&batch.instances()[0]));
+        assert_eq!(pass_of(batch.draw_state()), pass(&batch.instances()[0]));
         assert_eq!(batch.range(), end..end + batch.instances().len() as u32);
         end = batch.range().end;
     }

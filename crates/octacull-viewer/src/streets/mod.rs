@@ -140,7 +140,7 @@ impl Content for Streets {
     fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.kit.bind(pass, self.instances.buffer());
         for batch in self.queue.batches() {
-            self.kit.draw(pass, batch.state(), batch.range());
+            self.kit.draw(pass, batch.draw_state(), batch.range());
         }
     }
 

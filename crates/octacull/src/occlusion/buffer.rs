@@ -143,7 +143,7 @@ impl OcclusionBuffer {
     }
 
     /// Whether all of a box that is on the screen lies behind what has been drawn. This is no frustum
-    /// test: for a box out of view it may say either.
+    /// test: for a box out of view, or one that a tree would refuse, it may say either.
     #[must_use]
     pub fn hides(&self, aabb: &Aabb) -> bool {
         self.frame.as_ref().is_some_and(|frame| {

@@ -12,6 +12,7 @@ use super::{View, ViewError};
 ///
 /// Until [`Camera::looking_to`] places it, it is at the origin and looks down -Z with Y up. Its
 /// volume is symmetric, so handedness does not matter; for an off-centre one, use a matrix.
+/// Nothing is checked until [`View::from_camera`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     lens: Lens,
@@ -29,8 +30,8 @@ enum Lens {
 }
 
 impl Camera {
-    /// A perspective camera. `fov_y` is the whole vertical angle in radians, and `aspect` is width
-    /// over height. `near` may be zero, and `far` infinite.
+    /// A perspective camera. `fov_y` is the whole vertical angle in radians, between 0 and π, and
+    /// `aspect` is width over height. `near` may be zero, and `far` infinite.
     #[must_use]
     pub fn perspective(fov_y: f32, aspect: f32, near: f32, far: f32) -> Self {
         Self::at_origin(Lens::Perspective { fov_y, aspect }, near, far)

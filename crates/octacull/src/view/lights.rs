@@ -23,7 +23,8 @@ const CUBE_FACES: [[DVec3; 2]; 6] = [
 
 impl View {
     /// What a spot light reaches: within `range` of it, and inside an eight-sided pyramid around its
-    /// cone. `half_angle` is from the axis to the cone's side, in radians. The range may be infinite.
+    /// cone. `half_angle` is from the axis to the cone's side, in radians, between 0 and π/2. The
+    /// range may be infinite.
     ///
     /// The filters measure from the light, until [`View::measured_from`] says otherwise.
     ///

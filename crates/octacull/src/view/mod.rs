@@ -167,6 +167,7 @@ impl View {
     }
 
     /// Whether a box reaches into the volume, just as a cull decides it. Filters play no part.
+    /// For a box that a tree would refuse, it may say either.
     #[must_use]
     pub fn touches(&self, aabb: &Aabb) -> bool {
         self.volume.touches(aabb)

@@ -4,6 +4,7 @@ mod lookup;
 mod stats;
 mod survey;
 
+use std::borrow::Borrow;
 use std::ops::{Deref, RangeInclusive};
 use std::{fmt, iter, slice};
 
@@ -25,10 +26,12 @@ pub struct Visible {
 impl Visible {
     /// Whether the id is among these, without the slice's search. The first call after a cull
     /// indexes them, and the rest take constant time, or logarithmic if the ids are very sparse.
+    ///
+    /// It takes `7` or, as the slice's method does, `&7`.
     #[inline]
     #[must_use]
-    pub fn contains(&self, id: u32) -> bool {
-        self.lookup.contains(&self.ids, id)
+    pub fn contains(&self, id: impl Borrow<u32>) -> bool {
+        self.lookup.contains(&self.ids, *id.borrow())
     }
 
     /// The least box around the kept objects' boxes, whole. `None` if there are none, or if the view

@@ -96,6 +96,7 @@ fn contains_agrees_with_the_ids_however_sparse_and_cull_after_cull() {
                 assert_eq!(visible.contains(id), visible[..].contains(&id));
             }
             assert!(visible.clone().contains(visible[0]));
+            assert!(visible.iter().all(|id| visible.contains(id)));
         }
     }
 }
