@@ -2,9 +2,9 @@
 //!
 //! | walk | order | tests |
 //! |---|---|---|
-//! | [`gather`] | breadth first, a batch at a time | [`box_test`], [`sphere_test`] |
-//! | [`trace`] | depth first, near before far | [`ray_test`] |
-//! | [`join`] | the tree against itself | [`box_test`] |
+//! | [`gather()`] | breadth first, a batch at a time | [`box_test`], [`sphere_test`] |
+//! | [`trace()`] | depth first, near before far | [`ray_test`] |
+//! | [`join()`] | the tree against itself | [`box_test`] |
 //!
 //! Each test has three forms. Those on nodes and on sketches bound their own rounding, and rule
 //! only where the third, on the caller's box, must agree. So an answer does not depend on how the
