@@ -5,7 +5,21 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use octacull::{BoxList, Cullable, Culler, Octree, SimdLevel, View};
-use octacull_benches::workload::{self, WORKLOADS};
+use octacull_benches::{aabbs_of, views_of};
+use octacull_reference::scenes::{self, Scene};
+
+type Recipe = fn() -> Scene;
+
+const SCENES: [(&str, Recipe); 6] = [
+    ("uniform-1m wide", || scenes::uniform(1_000_000, 1)),
+    ("city-1m wide", || scenes::city(1_000_000, 1)),
+    ("giants-1m wide", || scenes::giants(1_000_000, 1)),
+    ("uniform-1m narrow", || {
+        scenes::uniform(1_000_000, 1).narrow()
+    }),
+    ("uniform-100k wide", || scenes::uniform(100_000, 1)),
+    ("uniform-10k wide", || scenes::uniform(10_000, 1)),
+];
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -13,12 +27,13 @@ fn main() {
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
-    for workload in WORKLOADS {
-        let scene = (workload.scene)();
-        let (boxes, views) = (workload::boxes(&scene), workload::views(&scene));
+    for (name, recipe) in SCENES {
+        let scene = recipe();
+        let boxes = aabbs_of(&scene.boxes);
+        let views = views_of(&scene.cameras).expect("the scene is sound");
         let tree = Octree::from_boxes(&boxes).expect("the scene is sound");
         let mut list = BoxList::from_boxes(&boxes).expect("the scene is sound");
-        let mut group = criterion.benchmark_group(workload.name);
+        let mut group = criterion.benchmark_group(name);
 
         group.throughput(Throughput::Elements(views.len() as u64));
         for level in SimdLevel::supported() {

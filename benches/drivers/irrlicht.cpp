@@ -1,4 +1,4 @@
-// Irrlicht 1.8 on its null video driver, for the `meshes` and `load_maps` benchmarks.
+// Irrlicht 1.8 on its null video driver, with a level and an octree scene node.
 
 #include <irrlicht.h>
 
@@ -44,7 +44,7 @@ public:
         if (!level) bench::fail("Irrlicht cannot load " + map_name);
 
         using namespace scene::quake3;
-        u32 triangles = 0;
+        uint64_t triangles = 0;
         for (auto kind : {E_Q3_MESH_GEOMETRY, E_Q3_MESH_ITEMS, E_Q3_MESH_UNRESOLVED}) {
             auto* part = level->getMesh(kind);
             for (u32 i = 0; i < part->getMeshBufferCount(); i++)

@@ -1,5 +1,5 @@
-// A driver's end of the pipes to a benchmark; src/driver.rs is the other. Every message is an array:
-// its size in bytes as a u64, then the bytes, all in the machine's own order.
+// A driver's end of the pipes to a benchmark; src/engines/driver.rs is the other. Every message is an
+// array: its size in bytes as a u64, then the bytes, all in the machine's own order.
 #pragma once
 
 #include <unistd.h>

@@ -15,9 +15,6 @@ mod sections;
 mod sight;
 mod stage;
 
-pub mod driver;
-pub mod turns;
-pub mod workload;
-
 pub use heap::Metered;
 pub use run::main;
+pub use stage::{aabbs_of, views_of};

@@ -93,14 +93,14 @@ pub(crate) enum Size {
     Tiny,
     /// About five minutes
     Standard,
-    /// Every scene and view up to 10 million objects, and more rounds. Needs 16 GB
+    /// Every scene and view up to 10 million objects, and more rounds. Needs about 20 GB
     Long,
 }
 
 impl Options {
     /// Those that were named; or else all that the other options have a bearing on.
     pub(crate) fn sections(&self) -> Vec<Section> {
-        let has_maps = self.maps.is_some() || !self.map.is_empty();
+        let has_maps = self.names_maps();
         let (has_scenes, has_boxes) = (!self.scenes.is_empty(), self.boxes.is_some());
         let is_chosen = |section: &Section| match section {
             _ if !self.sections.is_empty() => self.sections.contains(section),
@@ -112,6 +112,10 @@ impl Options {
         };
         let all = Section::value_variants().iter().copied();
         all.filter(is_chosen).collect()
+    }
+
+    pub(crate) fn names_maps(&self) -> bool {
+        self.maps.is_some() || !self.map.is_empty()
     }
 
     pub(crate) fn size(&self) -> Size {

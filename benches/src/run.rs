@@ -17,6 +17,11 @@ use crate::stage::{Source, Stage};
 /// How many times its standard allowance a rival gets in the long set.
 const LONG_ALLOWANCE: f64 = 3.0;
 
+/// Why a peer or the maps cannot take part, and what to do. The run goes on without.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Missing(pub(crate) String);
+
 /// Runs the comparison that the command line asks for.
 #[must_use]
 pub fn main() -> ExitCode {
@@ -40,9 +45,12 @@ fn compare(options: &Options) -> Result<()> {
             report
         }
     };
-    report::write(&report, &options.out())?;
+    report::conclude(&report, &options.out())?;
     if let Some((name, why)) = report.absences().next().filter(|_| options.strict) {
         bail!("{name}: {why}");
+    }
+    if options.record {
+        report::record(&report)?;
     }
     Ok(())
 }

@@ -66,6 +66,13 @@ impl Team {
         }
     }
 
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::value_variants()
+            .iter()
+            .copied()
+            .find(|team| team.name() == name)
+    }
+
     pub(crate) fn leeway(self) -> Leeway {
         match self {
             Self::Octacull | Self::FlatScan => Leeway::Promise,

@@ -10,7 +10,7 @@ use super::{Contender, Region, Search};
 use crate::engines::Layout;
 use crate::sight::Sight;
 
-/// One copy of an answer that is known beforehand: what no culler can beat.
+/// One copy of an answer that is known beforehand: what the output alone costs.
 #[derive(Default)]
 pub(crate) struct Floor(Vec<u32>);
 

@@ -9,11 +9,7 @@ use anyhow::{Result, ensure};
 
 use crate::options::repository;
 use crate::progress;
-
-/// Why an engine cannot run, and what to do about it.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct Missing(String);
+use crate::run::Missing;
 
 /// How to build one engine's driver.
 pub(super) struct Recipe {

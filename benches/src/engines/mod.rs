@@ -3,9 +3,10 @@
 
 mod compile;
 mod driver;
+mod irrlicht;
 mod layout;
 mod ogre;
 
-pub(crate) use compile::Missing;
+pub(crate) use irrlicht::Irrlicht;
 pub(crate) use layout::Layout;
 pub(crate) use ogre::Ogre;

@@ -8,11 +8,12 @@ use anyhow::Result;
 use glam::Vec3;
 use octacull_reference::{Bounds, Camera};
 
-use super::compile::{Missing, Recipe};
+use super::compile::Recipe;
 use super::driver::Driver;
 use super::layout::{Layout, MOST_DEPTH};
 use crate::contenders::{Caches, Contender, FLUSH_BYTES};
 use crate::race::Seconds;
+use crate::run::Missing;
 use crate::sight::Sight;
 
 /// A depth is tried on so many views.

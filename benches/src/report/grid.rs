@@ -19,11 +19,9 @@ pub(super) enum Rivals {
 impl Grid {
     /// Of the rows that have any of `texts` in their names, or of all if there are none.
     pub(super) fn new(table: &Table, texts: &[&str], rivals: Rivals) -> Self {
-        let is_chosen =
-            |row: &&Row| texts.is_empty() || texts.iter().any(|it| row.name.contains(it));
-        let rows = Vec::from_iter(table.rows.iter().filter(is_chosen));
-        let figures = || rows.iter().flat_map(|row| &row.figures);
-        let columns = distinct(figures().map(|figure| figure.name.clone()));
+        let rows = Vec::from_iter(table.rows.iter().filter(|row| row.has_any_of(texts)));
+        let figures = rows.iter().flat_map(|row| &row.figures);
+        let columns = columns(&rows);
         let note = |it: &Figure| Some(format!("{}: {}", it.name, it.missing.as_ref()?));
 
         let headings = [String::new()].into_iter().chain(columns.clone()).collect();
@@ -44,9 +42,25 @@ impl Grid {
                 .into_iter()
                 .chain(rows.iter().map(cells))
                 .collect(),
-            notes: distinct(figures().filter_map(note)),
+            notes: distinct(figures.filter_map(note)),
         }
     }
+}
+
+/// A name that the earlier rows lack goes after its neighbour in the first row that has it.
+fn columns(rows: &[&Row]) -> Vec<String> {
+    let mut columns: Vec<String> = Vec::new();
+    for row in rows {
+        let mut next = 0;
+        for Figure { name, .. } in &row.figures {
+            let at = columns.iter().position(|column| column == name);
+            if at.is_none() {
+                columns.insert(next, name.clone());
+            }
+            next = at.unwrap_or(next) + 1;
+        }
+    }
+    columns
 }
 
 fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {

@@ -28,6 +28,10 @@ impl Machine {
             rust: rustc.and_then(|line| line.split(' ').nth(1).map(String::from)),
         }
     }
+
+    pub(super) fn brief(&self) -> String {
+        format!("{}, {}", self.processor, self.simd)
+    }
 }
 
 impl fmt::Display for Machine {

@@ -2,21 +2,28 @@
 //!
 //! These types are the JSON, whose keys docs/benchmarks.md promises: add to them, and rename none.
 
+mod charts;
 mod files;
 mod grid;
 mod machine;
+mod markdown;
+mod targets;
 mod terminal;
 
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use crate::contenders::Team;
 use crate::options::{Options, Size};
 use crate::race::Seconds;
 use machine::Machine;
 
-pub(crate) use files::{make_folder, read, write};
+pub(crate) use files::{conclude, make_folder, read, record};
 pub(crate) use terminal::{print_tables, printable};
+
+/// Times that are closer than this are a tie.
+const TIE: f64 = 1.2;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Report {
@@ -130,6 +137,16 @@ impl Row {
         self.best(name)?.value
     }
 
+    fn has_any_of(&self, texts: &[&str]) -> bool {
+        texts.is_empty() || texts.iter().any(|text| self.name.contains(text))
+    }
+
+    /// The figures of everyone who could be used in octacull's place.
+    fn rivals(&self) -> impl Iterator<Item = &Figure> {
+        let is_rival = |team| !matches!(team, Team::Octacull | Team::Floor);
+        (self.figures.iter()).filter(move |figure| Team::named(&figure.name).is_some_and(is_rival))
+    }
+
     /// What the row's other times are compared with, in a race.
     fn baseline(&self) -> Option<&Figure> {
         self.best(
@@ -163,6 +180,10 @@ impl Report {
                 figures,
             }],
         });
+    }
+
+    fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
     }
 
     /// A new row takes the place of an old one of its name.

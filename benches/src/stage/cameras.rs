@@ -33,6 +33,14 @@ pub(crate) fn view_of(camera: &Camera) -> Result<View> {
     ))?)
 }
 
+/// Perspective cameras, as octacull takes them.
+///
+/// # Errors
+/// One of them is degenerate.
+pub fn views_of(cameras: &[Camera]) -> Result<Vec<View>> {
+    cameras.iter().map(view_of).collect()
+}
+
 impl Stage {
     pub(crate) fn narrow(&self) -> Vec<Camera> {
         let far = NARROW_FAR * self.unit;

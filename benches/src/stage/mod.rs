@@ -4,6 +4,7 @@
 #[allow(dead_code, reason = "the command uses more of its reader")]
 mod box_csv;
 mod cameras;
+mod maps;
 mod own;
 mod source;
 mod world;
@@ -12,7 +13,9 @@ use glam::Vec3;
 use octacull::Aabb;
 use octacull_reference::{Bounds, Camera};
 
+pub use cameras::views_of;
 pub(crate) use cameras::{lens_of, view_of};
+pub(crate) use maps::Maps;
 pub(crate) use source::{Pick, Source};
 pub(crate) use world::{Change, World, shifted};
 
@@ -46,7 +49,9 @@ pub(crate) fn bounds_of(aabb: &Aabb) -> Bounds {
     Bounds { min, max }
 }
 
-pub(crate) fn aabbs_of(boxes: &[Bounds]) -> Vec<Aabb> {
+/// Boxes, as octacull takes them.
+#[must_use]
+pub fn aabbs_of(boxes: &[Bounds]) -> Vec<Aabb> {
     boxes.iter().map(aabb_of).collect()
 }
 

@@ -34,6 +34,13 @@ pub(crate) struct Pick {
     count: Option<usize>,
 }
 
+impl Pick {
+    /// The count of the seeded scene that a row's name begins with.
+    pub(crate) fn count_in(row: &str) -> Option<usize> {
+        row.split(' ').next()?.parse::<Self>().ok()?.count
+    }
+}
+
 impl FromStr for Pick {
     type Err = &'static str;
 

@@ -8,15 +8,16 @@ use parry3d::partitioning::Bvh;
 
 use super::{CHECKED_VIEWS, on_threads};
 use crate::contenders::obvhs::{Boxes, Obvhs};
-use crate::contenders::parry::{self, Parry, Strategy};
+use crate::contenders::parry::{self, Parry, STRATEGIES};
 use crate::contenders::{Contender, Corners, Ours, Team, at_best};
-use crate::race::{Race, try_time};
+use crate::race::{Race, Seconds, try_time};
 use crate::report::Figure;
 use crate::run::Run;
 use crate::sight::Sight;
 use crate::stage::{Stage, aabbs_of};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
+const ALLOWANCE: Seconds = 1.0;
 
 /// Into memory that is new each time.
 pub(super) fn fresh(run: &Run, stage: &Stage) -> Result<Vec<Figure>> {
@@ -25,19 +26,19 @@ pub(super) fn fresh(run: &Run, stage: &Stage) -> Result<Vec<Figure>> {
     let for_parry = &Vec::from_iter(stage.boxes.iter().map(parry::convert));
 
     let mut builds = Builds::new(stage)?;
-    builds.fresh(Team::Octacull, None, || {
+    builds.fresh(Team::Octacull, None, "", || {
         Ok(Ours::new(Octree::from_boxes(boxes)?))
     })?;
     if run.has(Team::Obvhs) {
-        builds.fresh(Team::Obvhs, None, || {
+        builds.fresh(Team::Obvhs, None, "", || {
             let mut index = Obvhs::around(Bvh2::default(), Boxes::InLeaves);
             build_obvhs(&mut PlocBuilder::new(), &mut index.bvh, for_obvhs);
             Ok(index)
         })?;
     }
-    if run.has(Team::Parry3d) {
-        builds.fresh(Team::Parry3d, None, || {
-            let bvh = at_best(|| Bvh::from_leaves(Strategy::Ploc, for_parry));
+    for (setting, strategy) in STRATEGIES.into_iter().filter(|_| run.has(Team::Parry3d)) {
+        builds.fresh(Team::Parry3d, None, setting, move || {
+            let bvh = at_best(|| Bvh::from_leaves(strategy, for_parry));
             Ok(Parry {
                 bvh,
                 ids: Vec::new(),
@@ -46,9 +47,9 @@ pub(super) fn fresh(run: &Run, stage: &Stage) -> Result<Vec<Figure>> {
     }
     for pool in &pools {
         let build = || Ok(Ours::new(pool.install(|| Octree::par_from_boxes(boxes))?));
-        builds.fresh(Team::Octacull, Some(on_threads(pool)), build)?;
+        builds.fresh(Team::Octacull, Some(on_threads(pool)), "", build)?;
     }
-    builds.race.run(run.rounds(ROUNDS))
+    builds.race.run(run.rounds_within(ROUNDS, ALLOWANCE))
 }
 
 /// Into the buffers of the last build. parry3d has no call for that.
@@ -78,7 +79,7 @@ pub(super) fn reusing(run: &Run, stage: &Stage) -> Result<Vec<Figure>> {
             |ours| Ok(pool.install(|| ours.boxes.par_rebuild(boxes))?),
         )?;
     }
-    builds.race.run(run.rounds(ROUNDS))
+    builds.race.run(run.rounds_within(ROUNDS, ALLOWANCE))
 }
 
 /// A race that a builder enters only once its tree has been checked.
@@ -102,13 +103,14 @@ impl<'a> Builds<'a> {
         &mut self,
         team: Team,
         column: Option<String>,
+        setting: &str,
         build: impl Fn() -> Result<I> + 'a,
     ) -> Result<()> {
         build()?
             .check(&self.stage.boxes, &self.sights, team.leeway())
             .context(team)?;
         self.race
-            .enter(column.unwrap_or(team.to_string()), "", move || {
+            .enter(column.unwrap_or(team.to_string()), setting, move || {
                 try_time(&build)
             });
         Ok(())

@@ -2,6 +2,7 @@
 
 mod build;
 mod churn;
+mod peers;
 mod scaling;
 mod ways;
 
@@ -9,7 +10,7 @@ use std::cell::{LazyCell, RefCell};
 
 use anyhow::{Context, Result};
 
-use super::MILLIONS;
+use super::{MILLIONS, on_threads};
 use crate::race::{Race, try_time};
 use crate::report::{Figure, Heading};
 use crate::run::Run;
@@ -139,9 +140,4 @@ pub(super) fn check(ways: &mut [Way], world: &World, sights: &mut [Sight]) -> Re
         checked.with_context(|| format!("{name}, {setting}"))?;
     }
     Ok(())
-}
-
-/// The column of a parallel call.
-fn on_threads(pool: &rayon::ThreadPool) -> String {
-    format!("on {} threads", pool.current_num_threads())
 }

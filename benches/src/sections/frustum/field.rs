@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use octacull::{BoxList, Culler, Octree, SimdLevel};
 use octacull_reference::Bounds;
 
@@ -11,11 +11,11 @@ use crate::contenders::parry::{Parry, STRATEGIES};
 use crate::contenders::{
     BvhCrate, Caches, Contender, Floor, Naive, OgreStyle, Ours, ScalarLoop, Team, Tuned,
 };
-use crate::engines::{Layout, Missing, Ogre};
+use crate::engines::{Layout, Ogre};
 use crate::heap;
 use crate::race::{Pace, Race, Seconds, timed};
 use crate::report::Figure;
-use crate::run::Run;
+use crate::run::{Missing, Run};
 use crate::sight::Sight;
 use crate::stage::{Stage, aabbs_of};
 
@@ -182,13 +182,13 @@ fn built<C: Contender + 'static>(build: impl FnOnce() -> Result<C>) -> Result<Bu
 /// Some scenes are too much for some peers: `bvh` has a stack of 32, for one.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(anyhow!("panics on this scene")))
+        .unwrap_or_else(|_| Err(Missing("panics on this scene".into()).into()))
 }
 
-/// An engine may be missing, and a peer may fail on the user's boxes. Anything else ends the run.
+/// A peer may be missing, or panic, or be wrong on the user's boxes. Anything else ends the run.
 fn excuse(stage: &Stage, team: Team, error: anyhow::Error) -> Result<Figure> {
     let is_peer = !matches!(team, Team::Octacull | Team::FlatScan);
-    match error.is::<Missing>() || is_peer && stage.file.is_some() {
+    match is_peer && (error.is::<Missing>() || stage.file.is_some()) {
         true => Ok(Figure::missing(team, error)),
         false => Err(error.context(team)),
     }

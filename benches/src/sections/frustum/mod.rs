@@ -2,9 +2,10 @@
 
 mod field;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use octacull_reference::Camera;
 
+use super::MILLIONS;
 use crate::contenders::Caches;
 use crate::race::Seconds;
 use crate::report::{Figure, Heading};
@@ -86,16 +87,13 @@ const WORKS: &[(&str, Work)] = &[
 ];
 
 pub(super) fn measure(run: &mut Run) -> Result<()> {
-    let with_shares = Vec::from_iter(
-        run.scenes(&["uniform-1m"], &["city-1m"])
-            .iter()
-            .map(Source::to_string),
-    );
+    let overlooked = run.scenes(&["uniform-1m"], &["city-1m"]);
     for scene in run.scenes(STANDARD, LONG) {
+        let has_shares = overlooked
+            .iter()
+            .any(|it| it.to_string() == scene.to_string());
         let mut rows = run.rows(&scene, WORKS);
-        rows.retain(|(_, work)| {
-            !matches!(work, Work::Share(_)) || with_shares.contains(&scene.to_string())
-        });
+        rows.retain(|(_, work)| has_shares || !matches!(work, Work::Share(_)));
         if !rows.is_empty() {
             measure_scene(run, &scene, &rows)?;
         }
@@ -107,38 +105,20 @@ fn measure_scene(run: &mut Run, scene: &Source, rows: &[(String, Work)]) -> Resu
     run.show(&format!("{scene}, building"));
     let stage = scene.stage();
     let mut field = Field::new(run, &stage)?;
-    let wide = stage
-        .cameras
-        .iter()
-        .map(Sight::new)
-        .collect::<Result<Vec<_>>>()?;
-    field.tune(&wide)?;
+    field.tune(&Sight::all(&stage.cameras, &[])?)?;
 
     for (row, work) in rows {
         run.show(row);
-        let sights = Sight::all(&work.cameras(&stage), &stage.boxes)?;
+        let sights = Sight::all(&work.cameras(run, &stage), &stage.boxes)?;
         if *work == Work::Narrow {
             field.tune(&sights)?;
         }
-        let caches = if *work == Work::Cold {
-            Caches::Flushed
-        } else {
-            Caches::Kept
-        };
-        let pace = run.rounds_within(ROUNDS, work.allowance(stage.boxes.len()));
+        let pace = run.rounds_within(ROUNDS, work.allowance(scene));
+        let times = field.race(&sights, work.caches(), pace);
         let visible = sights.iter().map(|sight| sight.answer.len()).sum();
         let mut figures = vec![Figure::mean("visible", visible, sights.len())];
-        figures.extend(
-            field
-                .race(&sights, caches, pace)
-                .map_err(|error| error.context(row.clone()))?,
-        );
-        let table = if matches!(work, Work::Share(_)) {
-            &SHARES
-        } else {
-            &CULLS
-        };
-        run.add(table, row, figures);
+        figures.extend(times.with_context(|| row.clone())?);
+        run.add(work.table(), row, figures);
     }
     run.add(&MEMORY, &scene.to_string(), field.memory);
     run.add(&SETUP, &scene.to_string(), field.setup);
@@ -146,23 +126,37 @@ fn measure_scene(run: &mut Run, scene: &Source, rows: &[(String, Work)]) -> Resu
 }
 
 impl Work {
-    fn cameras(self, stage: &Stage) -> Vec<Camera> {
+    fn cameras(self, run: &Run, stage: &Stage) -> Vec<Camera> {
         match self {
             Self::Wide => stage.cameras.clone(),
-            Self::Cold => stage.cameras[..COLD_VIEWS].to_vec(),
+            Self::Cold => stage.cameras[..run.by_size(1, COLD_VIEWS, COLD_VIEWS)].to_vec(),
             Self::Pan => stage.pan(),
             Self::Share(share) => stage.overlooks(share),
             Self::Narrow => stage.narrow(),
         }
     }
 
-    /// Most goes to the rows that are quoted most.
-    fn allowance(self, objects: usize) -> Seconds {
+    fn caches(self) -> Caches {
         match self {
-            Self::Wide if objects >= 1_000_000 => 0.6,
-            Self::Cold => 0.1,
-            _ if objects >= 1_000_000 => 0.1,
-            _ => 0.04,
+            Self::Cold => Caches::Flushed,
+            _ => Caches::Kept,
+        }
+    }
+
+    fn table(self) -> &'static Heading {
+        match self {
+            Self::Share(_) => &SHARES,
+            _ => &CULLS,
+        }
+    }
+
+    /// Most goes to the rows that are quoted most.
+    fn allowance(self, scene: &Source) -> Seconds {
+        match self {
+            Self::Wide if MILLIONS.contains(&&*scene.to_string()) => 0.7,
+            _ if scene.count() >= 1_000_000 => 0.1,
+            Self::Cold => 0.08,
+            _ => 0.03,
         }
     }
 }

@@ -1,0 +1,70 @@
+//! A stage as nodes, and what happens to them in each frame.
+
+use glam::Vec3;
+use octacull_reference::Camera;
+
+use crate::engines::Layout;
+use crate::stage::{Stage, centre_of};
+
+const MOVING_SHARE: f32 = 0.1;
+
+/// A node, and the one box that is centred on it.
+pub(super) struct Node {
+    pub(super) parent: Option<u32>,
+    /// In the parent's space.
+    pub(super) position: Vec3,
+    pub(super) half_size: Vec3,
+}
+
+pub(super) struct Plot {
+    /// In Morton order. A node's number is its place here.
+    pub(super) nodes: Vec<Node>,
+    /// So many neighbours make a family: one at the top, and the rest as its children.
+    pub(super) family: usize,
+    cameras: Vec<Camera>,
+    unit: f32,
+}
+
+impl Plot {
+    pub(super) fn new(stage: &Stage, layout: &Layout, family: usize) -> Self {
+        let bounds = |number: usize| &stage.boxes[layout.order[number] as usize];
+        let node = |number: usize| {
+            let head = Some(number - number % family).filter(|&head| head != number);
+            Node {
+                parent: head.map(|head| head as u32),
+                position: centre_of(bounds(number))
+                    - head.map_or(Vec3::ZERO, |it| centre_of(bounds(it))),
+                half_size: (Vec3::from(bounds(number).max) - Vec3::from(bounds(number).min)) / 2.0,
+            }
+        };
+        Self {
+            nodes: (0..stage.boxes.len()).map(node).collect(),
+            family,
+            cameras: stage.cameras.clone(),
+            unit: stage.unit,
+        }
+    }
+}
+
+/// What happens in one frame.
+pub(super) struct Frame {
+    /// The nodes that move, ascending, and their new positions. Each frame draws them anew.
+    pub(super) moves: Vec<(u32, Vec3)>,
+    pub(super) camera: Camera,
+}
+
+/// The plot's frames, without end. They are the same every time.
+pub(super) fn frames(plot: &Plot) -> impl Iterator<Item = Frame> {
+    let mut positions = Vec::from_iter(plot.nodes.iter().map(|node| node.position));
+    let mut random = fastrand::Rng::with_seed(1);
+    plot.cameras.iter().cycle().map(move |&camera| {
+        let mut moves = Vec::new();
+        for (number, position) in (0..).zip(&mut positions) {
+            if random.f32() < MOVING_SHARE {
+                *position += plot.unit * Vec3::from([(); 3].map(|()| 2.0 * random.f32() - 1.0));
+                moves.push((number, *position));
+            }
+        }
+        Frame { moves, camera }
+    })
+}

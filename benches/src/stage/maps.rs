@@ -1,0 +1,78 @@
+//! The Quake 3 maps that are measured: OpenArena's, or the user's.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use bsp_format::{Archive, Shaders};
+
+use crate::options::{Options, Size, repository};
+use crate::run::Missing;
+
+/// The tiny size takes so many of the usual maps.
+const TINY_COUNT: usize = 2;
+
+pub(crate) struct Maps {
+    archive: Archive,
+    /// Where the shader scripts are.
+    surroundings: PathBuf,
+    /// At least one.
+    pub(crate) names: Vec<String>,
+}
+
+impl Maps {
+    /// Those that the options name, or else the `usual` ones. The error may be [`Missing`].
+    pub(crate) fn open(options: &Options, usual: &[&str]) -> Result<Self> {
+        let (archive, surroundings, all) = match &options.maps {
+            Some(path) => {
+                let archive = Archive::open(path)?;
+                let all = Vec::from_iter(archive.maps().iter().map(|path| stem(path).to_owned()));
+                ensure!(!all.is_empty(), "{} has no maps/*.bsp", path.display());
+                (archive, path.clone(), all)
+            }
+            None => {
+                let fetched = || repository().join("target/maps");
+                let folder = env::var_os("OCTACULL_MAPS").map_or_else(fetched, PathBuf::from);
+                let archive = Archive::open(folder.join("pak1-maps.pk3"));
+                let advice =
+                    "OpenArena's are not there; run scripts/fetch-maps, or name some with --maps";
+                let count = if options.size() == Size::Tiny {
+                    TINY_COUNT
+                } else {
+                    usual.len()
+                };
+                let all = usual.iter().take(count).map(|&name| name.into()).collect();
+                (archive.map_err(|_| Missing(advice.into()))?, folder, all)
+            }
+        };
+        for name in &options.map {
+            archive
+                .find_map(name)
+                .ok_or_else(|| anyhow!("there is no map \"{name}\"; `octacull info` lists them"))?;
+        }
+        let names = if options.map.is_empty() {
+            all
+        } else {
+            options.map.clone()
+        };
+        Ok(Self {
+            archive,
+            surroundings,
+            names,
+        })
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {
+        self.archive.read_map(name).with_context(|| name.to_owned())
+    }
+
+    pub(crate) fn shaders(&self) -> Result<Shaders> {
+        Ok(Archive::open(&self.surroundings)?.shaders().0)
+    }
+}
+
+/// `oa_dm1` for `maps/oa_dm1.bsp`.
+fn stem(path: &str) -> &str {
+    let name = path.split_once('/').map_or(path, |(_maps, name)| name);
+    name.rsplit_once('.').map_or(name, |(stem, _bsp)| stem)
+}
