@@ -118,7 +118,11 @@ fn overheads(run: &mut Run, pool: &ThreadPool) -> Result<()> {
         let (tree, views) = set_up(&scene.stage())?;
         let pace = run.rounds(ROUNDS);
         for (row, (count, is_narrow)) in rows {
-            let calls = Vec::from_iter(views[usize::from(is_narrow)].chunks_exact(count).take(8));
+            let calls = Vec::from_iter(
+                views[usize::from(is_narrow)]
+                    .chunks_exact(count)
+                    .take(run.by_size(1, 8, 8)),
+            );
             let warm = pool.install(|| overhead(&tree, &calls, Duration::ZERO, pace));
             run.add(&OVERHEAD, &format!("{row}, in a warm pool"), warm?);
             run.add(

@@ -9,8 +9,8 @@ use bsp_format::{Archive, Shaders};
 use crate::options::{Options, Size, repository};
 use crate::run::Missing;
 
-/// The tiny size takes so many of the usual maps.
-const TINY_COUNT: usize = 2;
+/// What the tiny size takes in place of the usual maps.
+const TINY: &[&str] = &["aggressor"];
 
 pub(crate) struct Maps {
     archive: Archive,
@@ -36,12 +36,9 @@ impl Maps {
                 let archive = Archive::open(folder.join("pak1-maps.pk3"));
                 let advice =
                     "OpenArena's are not there; run scripts/fetch-maps, or name some with --maps";
-                let count = if options.size() == Size::Tiny {
-                    TINY_COUNT
-                } else {
-                    usual.len()
-                };
-                let all = usual.iter().take(count).map(|&name| name.into()).collect();
+                let is_tiny = options.size() == Size::Tiny;
+                let usual = if is_tiny { TINY } else { usual };
+                let all = usual.iter().map(|&name| name.into()).collect();
                 (archive.map_err(|_| Missing(advice.into()))?, folder, all)
             }
         };

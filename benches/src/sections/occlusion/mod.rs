@@ -106,7 +106,8 @@ fn measure_scene(run: &mut Run, name: &str, subjects: &[Box<dyn Subject>]) -> Re
 
 /// The yardstick is one flat scan of uniform-100k, on AVX2 if there is any.
 fn race(run: &Run, subjects: &[Box<dyn Subject>], width: u32) -> Result<Vec<Figure>> {
-    let (best, uniform) = (SimdLevel::best(), scenes::uniform(100_000, 1));
+    let best = SimdLevel::best();
+    let uniform = scenes::uniform(run.by_size(100, 100_000, 100_000), 1);
     let avx2 = SimdLevel::supported().find(|&level| level == SimdLevel::Avx2);
     let (list, scans) = (
         BoxList::from_boxes(&aabbs_of(&uniform.boxes))?,

@@ -104,9 +104,10 @@ impl Work {
     }
 }
 
-/// The centres of random objects, so that queries go where the objects are.
+/// The centres of random objects, so that queries go where the objects are. A small stage gets fewer.
 fn places(stage: &Stage, count: usize) -> impl Iterator<Item = Vec3A> {
     let mut random = Rng::with_seed(2);
+    let count = count.min(stage.boxes.len().div_ceil(10));
     (0..count).map(move |_| centre_of(&stage.boxes[random.usize(..stage.boxes.len())]).into())
 }
 
@@ -175,10 +176,11 @@ fn scattered_rays(stage: &Stage) -> Work {
     Work::Rays(places(stage, 10_000).map(ray).collect())
 }
 
-/// 256 from each camera, within 30 degrees of its heading: the caches are mostly warm.
+/// Up to 256 from each camera, within 30 degrees of its heading: the caches are mostly warm.
 fn fanned_rays(stage: &Stage) -> Work {
     let random = &mut Rng::with_seed(4);
-    let cameras = stage.cameras.iter().flat_map(|camera| [camera; 256]);
+    let each = stage.boxes.len().div_ceil(1000).min(256);
+    let cameras = stage.cameras.iter().flat_map(|camera| vec![camera; each]);
     let rays = cameras.map(|camera| Ray {
         origin: camera.eye.into(),
         direction: (Vec3A::from(camera.forward) + 0.5 * in_ball(random)).normalize(),
