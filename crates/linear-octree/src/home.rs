@@ -48,6 +48,15 @@ impl Home {
         axis(0) & axis(1) & axis(2)
     }
 
+    /// The least home that holds this one and a bounded box.
+    #[inline(always)]
+    pub(crate) fn with(&self, aabb: &Aabb) -> Self {
+        Self {
+            min: array::from_fn(|axis| least(self.min[axis], aabb.min()[axis])),
+            max: array::from_fn(|axis| greatest(self.max[axis], aabb.max()[axis])),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn padded(&self) -> Padded {
         Padded::new(&Aabb::new(self.min, self.max))

@@ -52,6 +52,12 @@ impl Padded {
     }
 
     #[inline]
+    pub(crate) fn longest_side(self) -> f32 {
+        let [x, y, z] = array::from_fn(|axis| self.max[axis] - self.min[axis]);
+        greatest(x, greatest(y, z))
+    }
+
+    #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
         Self {
             min: array::from_fn(|axis| least(self.min[axis], other.min[axis])),

@@ -5,7 +5,7 @@ use std::fmt;
 use fearless_simd::Level;
 
 use crate::Aabb;
-use crate::edit::{Scratch, Sweep};
+use crate::edit::{Rush, Scratch, Sweep};
 use crate::node_arena::NodeArena;
 use crate::page::PageArena;
 use crate::places::{Place, Places};
@@ -32,6 +32,7 @@ pub struct Octree {
     pub(crate) len: usize,
     pub(crate) classes: SizeClasses,
     pub(crate) sweep: Sweep,
+    pub(crate) rush: Rush,
     pub(crate) scratch: Scratch,
     pub(crate) level: Level,
 }
@@ -60,6 +61,7 @@ impl Octree {
             len: 0,
             classes: SizeClasses::default(),
             sweep: Sweep::START,
+            rush: Rush::default(),
             scratch: Scratch::default(),
             level: Level::new(),
         }
@@ -102,6 +104,7 @@ impl Octree {
             + bytes(&self.unbounded_tags)
             + self.tags.as_ref().map_or(0, TagArena::heap_bytes)
             + self.places.heap_bytes()
+            + self.rush.heap_bytes()
             + self.scratch.heap_bytes()
     }
 

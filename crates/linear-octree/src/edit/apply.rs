@@ -24,6 +24,7 @@ impl Octree {
     pub(super) fn apply_staged(&mut self, threads: Threads) {
         let staged = mem::take(&mut self.scratch.staged);
         self.scratch.make_room(staged.len(), self.pages.len());
+        self.rush.make_room(self.pages.len());
         if staged.len() * PATCH_SHARE < self.len {
             let mut dealt = mem::take(&mut self.scratch.dealt);
             self.patch_moves(deal::by_page(&staged, self.pages.len(), &mut dealt));

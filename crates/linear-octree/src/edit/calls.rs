@@ -104,6 +104,7 @@ impl Octree {
         self.unbounded.clear();
         self.unbounded_tags.clear();
         self.places.clear();
+        self.rush.clear();
         if let Some(tags) = self.tags.take() {
             self.scratch.spare_tags = tags;
         }

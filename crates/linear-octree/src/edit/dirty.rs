@@ -5,7 +5,7 @@ use crate::tree::bytes;
 
 const WORD: u32 = u64::BITS;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Dirty {
     /// A bit for each page.
     words: Vec<u64>,
@@ -45,6 +45,17 @@ impl Dirty {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.touched.is_empty()
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<u32> {
+        let at = *self.touched.last()?;
+        let word = &mut self.words[at as usize];
+        let bit = word.trailing_zeros();
+        *word &= *word - 1;
+        if *word == 0 {
+            self.touched.pop();
+        }
+        Some(at * WORD + bit)
     }
 
     /// Empties the set into `pages`, in rising order.

@@ -15,6 +15,7 @@ mod dirty;
 mod patch;
 mod recut;
 mod refit;
+mod rush;
 mod settle;
 mod slots;
 mod splice;
@@ -22,6 +23,7 @@ mod stage;
 mod sweep;
 mod tagging;
 
+pub(crate) use rush::Rush;
 pub(crate) use sweep::Sweep;
 
 use crate::Aabb;

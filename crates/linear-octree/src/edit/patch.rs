@@ -10,6 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, i32x8};
 
 use super::Move;
+use super::rush::Tally;
 use crate::node::Fit;
 use crate::padded::{PADDING, Padded};
 use crate::page::{Page, PageMut, PageState};
@@ -44,6 +45,7 @@ enum Patched {
 impl Octree {
     /// Gives objects their new boxes, and evicts those that have gone far away.
     pub(super) fn patch_moves(&mut self, moves: &[Move]) {
+        let mut tally = self.begin_tally(moves.len());
         dispatch!(self.level, simd => {
             for (at, (place, aabb)) in moves.iter().enumerate() {
                 let coming = moves.get(at + AHEAD).map(|(place, _)| place.unpack());
@@ -61,19 +63,25 @@ impl Octree {
                         stored.boxes[slot] = *aabb;
                         self.scratch.listed.push(page);
                     }
-                    Patched::Declined => self.move_from_home(page, slot, aabb),
+                    Patched::Declined => self.move_from_home(page, slot, aabb, tally.as_mut()),
                 }
             }
         });
         // Evicting changes places, so it waits for all the moves.
         self.follow_listed_pages();
+        if let Some(tally) = tally {
+            self.end_tally(&tally, moves.len());
+        }
     }
 
     /// A refit judges a box on the edge of its home. One beyond that is sure to leave.
     #[inline(never)]
-    fn move_from_home(&mut self, page: u32, slot: usize, aabb: &Aabb) {
-        let PageMut { boxes, state, .. } = self.pages.get_mut(page);
-        let old = mem::replace(&mut boxes[slot], *aabb);
+    fn move_from_home(&mut self, page: u32, slot: usize, aabb: &Aabb, tally: Option<&mut Tally>) {
+        let old = mem::replace(&mut self.pages.get_mut(page).boxes[slot], *aabb);
+        if tally.is_some_and(|tally| self.stretch(page, aabb, tally)) {
+            return;
+        }
+        let state = self.pages.get_mut(page).state;
         let is_near = state.home.touches(aabb);
         if is_near || Padded::new(&old).meets_a_face(state.bounds) {
             self.scratch.dirty.mark(page);

@@ -48,14 +48,18 @@ impl Octree {
     pub(super) fn split_around(&mut self, page: u32) {
         let seat = self.pages.state(page).seat.expect("it has objects");
         let slots = seat.slot()..seat.slot() + 1;
-        let wider = self.nodes.widen(seat.node(), slots.clone());
-        if wider.is_some_and(|wider| self.recut(seat.node(), wider).is_ok()) {
+        let (own, keys) = (self.nodes.keys_of(seat), self.keys_in(page));
+        let strays = outside(&keys, &own);
+        // With many strays here a recut would most likely be declined, and even that is costly.
+        if strays.count_ones() as usize * STRAY_SHARE <= PAGE_SLOTS
+            && let Some(wider) = self.nodes.widen(seat.node(), slots.clone())
+            && self.recut(seat.node(), wider).is_ok()
+        {
             return;
         }
-        let (own, keys) = (self.nodes.keys_of(seat), self.keys_in(page));
-        match keys.iter().position(|key| !own.contains(key)) {
-            Some(stray) => self.evict(page, 1 << stray),
-            None => _ = self.recut(seat.node(), slots),
+        match strays {
+            0 => _ = self.recut(seat.node(), slots),
+            _ => self.evict(page, 1 << strays.trailing_zeros()),
         }
     }
 
@@ -165,9 +169,7 @@ impl Octree {
         let thinned = self.scratch.thinned.len();
         for (keys, &page) in keys.iter().zip(old.indexes()) {
             let own = new.keys_of(page, range.end);
-            let keys = keys[..self.pages.state(page).len()].iter().enumerate();
-            let leavers = keys.map(|(slot, key)| u64::from(!own.contains(key)) << slot);
-            self.evict(page, leavers.sum());
+            self.evict(page, outside(&keys[..self.pages.state(page).len()], &own));
             self.pages.get_mut(page).state.home = Home::ANYWHERE;
             self.scratch.dirty.mark(page);
         }
@@ -194,4 +196,10 @@ impl Octree {
         });
         keys
     }
+}
+
+/// A bit for each of a page's keys that lies outside a range.
+fn outside(keys: &[Key], range: &Range<Key>) -> u64 {
+    let bit = |(slot, key)| u64::from(!range.contains(key)) << slot;
+    keys.iter().enumerate().map(bit).sum()
 }

@@ -3,7 +3,7 @@
 use std::mem;
 
 use fastrand::Rng;
-use linear_octree::layout::{Layout, Node, PageLink, Row, validate};
+use linear_octree::layout::{Layout, Node, PageLink, Row, count_strays, validate};
 use linear_octree::{Aabb, Octree};
 use octacull_reference::scenes;
 
@@ -215,4 +215,46 @@ fn no_frame_pays_for_a_crowd_that_has_mingled_on_one_spot() {
         tree.update((0..200).map(step)).unwrap();
     });
     assert!(worst < 2000, "{worst} objects");
+}
+
+/// Every tenth object, with its distance from the first one's corner scaled by `spread`.
+fn crowd(boxes: &[Aabb], spread: f32) -> impl Iterator<Item = (u32, Aabb)> {
+    let closer = move |(id, &aabb): (u32, &Aabb)| {
+        let way = |axis: usize| (boxes[0].min()[axis] - aabb.min()[axis]) * (1.0 - spread);
+        (id, shifted(aabb, [0, 1, 2].map(way)))
+    };
+    (0..).zip(boxes).step_by(10).map(closer)
+}
+
+#[test]
+fn no_frame_pays_for_a_crowd_that_meets_on_one_spot() {
+    let boxes = aabbs(scenes::uniform(COUNT, 1));
+    let mut tree = Octree::from_boxes(&boxes).unwrap();
+    tree.update(crowd(&boxes, 0.2)).unwrap();
+    let worst = worst_upheaval(tree, 200, |tree, frame| {
+        let spread = (frame as f32 - 99.0).abs() / 500.0;
+        tree.update(crowd(&boxes, spread)).unwrap();
+    });
+    assert!(worst < COUNT / 20, "{worst} objects");
+}
+
+#[test]
+fn a_swarm_ends_up_tidy_whether_it_rests_or_not() {
+    let boxes = aabbs(scenes::uniform(COUNT, 1));
+    for (restless, frames) in [(10, 100), (350, 350)] {
+        let mut random = Rng::with_seed(1);
+        let mut swarm = Vec::from_iter(crowd(&boxes, 0.0));
+        let (spot, mut tree) = (swarm.clone(), Octree::from_boxes(&boxes).unwrap());
+        let mut strays = Vec::new();
+        for frame in 0..frames {
+            for (one, (_, aabb)) in swarm.iter_mut().zip(&spot).filter(|_| frame < restless) {
+                one.1 = nudged(*aabb, 40.0, &mut random);
+            }
+            tree.update(swarm.iter().copied()).unwrap();
+            if frame == 9 || frame == frames - 1 {
+                strays.push(count_strays(&tree).unwrap());
+            }
+        }
+        assert!(strays[0] > 1500 && strays[1] < 500, "{strays:?}");
+    }
 }

@@ -5,6 +5,7 @@ mod cases;
 mod churn;
 mod machine;
 mod model;
+mod patches;
 mod queries;
 mod support;
 #[cfg(all(feature = "rayon", not(target_family = "wasm")))]
