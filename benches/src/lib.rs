@@ -10,6 +10,7 @@ mod options;
 mod progress;
 mod race;
 mod report;
+mod room;
 mod run;
 mod sections;
 mod sight;

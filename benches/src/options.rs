@@ -62,7 +62,7 @@ pub(crate) struct Options {
     #[arg(long)]
     pub(crate) each: bool,
 
-    /// Fail if an engine or the maps are missing
+    /// Fail if anything is missing, such as an engine or the maps
     #[arg(long)]
     pub(crate) strict: bool,
 
@@ -91,9 +91,9 @@ pub(crate) struct Options {
 pub(crate) enum Size {
     /// Seconds: every check, and no time that means anything
     Tiny,
-    /// About five minutes
+    /// Minutes: the peers up to a million objects
     Standard,
-    /// Every scene and view up to 10 million objects, and more rounds. Needs about 20 GB
+    /// Every scene and view up to 10 million objects, and more rounds. Needs about 20 GB for them all
     Long,
 }
 

@@ -1,5 +1,6 @@
 //! One run of the comparison: what was asked for, and what has been found so far.
 
+use std::cell::RefCell;
 use std::process::ExitCode;
 use std::rc::Rc;
 
@@ -12,12 +13,20 @@ use crate::options::{Options, Size};
 use crate::progress::{self, Progress};
 use crate::race::{Pace, Seconds};
 use crate::report::{self, Figure, Heading, Report, printable};
+use crate::room::Room;
+use crate::sections::Section;
 use crate::stage::{Source, Stage};
 
 /// How many times its standard allowance a rival gets in the long set.
 const LONG_ALLOWANCE: f64 = 3.0;
 
-/// Why a peer or the maps cannot take part, and what to do. The run goes on without.
+const SKIPPED: Heading = Heading {
+    name: "skipped",
+    title: "Scenes that were left out",
+    is_race: false,
+};
+
+/// Why a peer, a scene or the maps cannot take part, and what to do. The run goes on without.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct Missing(pub(crate) String);
@@ -60,12 +69,18 @@ fn measure(options: &Options) -> Result<Report> {
     // Before the minutes are spent, not after.
     report::make_folder(&options.out())?;
     let sections = options.sections();
-    for (number, section) in (1..).zip(&sections) {
+    for (number, &section) in (1..).zip(&sections) {
         run.progress.heading = format!("{number}/{} {section}", sections.len());
+        run.section = section;
         let printed = run.report.tables.len();
         section.measure(&mut run)?;
         report::print_tables(&run.report.tables[printed..], options.each)?;
     }
+    let printed = run.report.tables.len();
+    for (row, why) in run.skipped.take() {
+        run.add(&SKIPPED, &row, vec![Figure::missing("memory", why)]);
+    }
+    report::print_tables(&run.report.tables[printed..], false)?;
     ensure!(
         !run.report.tables.is_empty(),
         "these options leave nothing to measure; a row has a name such as \"city-1m wide\""
@@ -77,6 +92,11 @@ fn measure(options: &Options) -> Result<Report> {
 pub(crate) struct Run<'a> {
     pub(crate) options: &'a Options,
     own_stage: Option<Rc<Stage>>,
+    room: Room,
+    /// The one that is being measured.
+    section: Section,
+    /// A section and a scene, and why it was left out.
+    skipped: RefCell<Vec<(String, Missing)>>,
     progress: Progress,
     report: Report,
 }
@@ -87,6 +107,9 @@ impl<'a> Run<'a> {
         Ok(Self {
             options,
             own_stage: own_stage.map(Rc::new),
+            room: Room::now(),
+            section: Section::Frustum,
+            skipped: RefCell::default(),
             progress: Progress::new(),
             report: Report::new(options),
         })
@@ -101,14 +124,22 @@ impl<'a> Run<'a> {
     }
 
     /// A section's scenes, given those of the standard run and those that the long one adds.
+    /// Any that would not fit into memory is left out, and the report says so.
     pub(crate) fn scenes(&self, standard: &[&str], long: &[&str]) -> Vec<Source> {
-        match &self.own_stage {
+        let mut scenes = match &self.own_stage {
             Some(stage) => vec![Source::Own(stage.clone())],
             None => {
                 let usual = [standard, self.by_size(&[], &[], long)].concat();
                 Source::seeded(&usual, &self.options.scenes, self.options.size())
             }
-        }
+        };
+        scenes.retain(|scene| {
+            let fits = (self.room).admit(self.section, scene.count(), |team| self.has(team));
+            let skip =
+                |why| (self.skipped.borrow_mut()).push((format!("{}: {scene}", self.section), why));
+            fits.map_err(skip).is_ok()
+        });
+        scenes
     }
 
     pub(crate) fn has(&self, team: Team) -> bool {

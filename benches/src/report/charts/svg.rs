@@ -81,6 +81,8 @@ impl Sheet {
 
 fn escaped(text: &str) -> String {
     printable(text)
+        // XML has no way to write these two.
+        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
         .replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")
@@ -95,5 +97,6 @@ mod tests {
         let svg = Sheet::new("<script>&\x1b", "").finish(10.0);
         assert!(svg.contains(r"<title>&lt;script&gt;&amp;\u{1b}</title>"));
         assert!(!svg.contains("<script"));
+        assert_eq!(escaped("a\u{ffff}"), "a\u{fffd}");
     }
 }

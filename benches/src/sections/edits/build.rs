@@ -6,7 +6,8 @@ use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use octacull::Octree;
 use parry3d::partitioning::Bvh;
 
-use super::{CHECKED_VIEWS, on_threads};
+use super::check::CHECKED_VIEWS;
+use super::on_threads;
 use crate::contenders::obvhs::{Boxes, Obvhs};
 use crate::contenders::parry::{self, Parry, STRATEGIES};
 use crate::contenders::{Contender, Corners, Ours, Team, at_best};

@@ -1,6 +1,7 @@
 //! Building an index, and keeping it up to date.
 
 mod build;
+mod check;
 mod churn;
 mod peers;
 mod scaling;
@@ -14,9 +15,9 @@ use super::{MILLIONS, on_threads};
 use crate::race::{Race, try_time};
 use crate::report::{Figure, Heading};
 use crate::run::Run;
-use crate::sight::Sight;
-use crate::stage::{Change, Stage, World, bounds_of};
+use crate::stage::{Change, Stage, World};
 
+pub(super) use check::{check, check_moves};
 pub(super) use churn::measure as churn;
 pub(super) use scaling::measure as scaling;
 pub(super) use ways::{Calls, Indexes, Way};
@@ -28,9 +29,6 @@ const EDITS: Heading = Heading {
 };
 
 const ROUNDS: usize = 9;
-
-/// Between them, these see enough of the scene to show an index that has fallen behind.
-const CHECKED_VIEWS: usize = 6;
 
 #[derive(Clone, Copy)]
 enum Work {
@@ -101,7 +99,7 @@ fn follow(
     world.apply(change);
     ways.iter_mut()
         .try_for_each(|way| way.index.follow(&world))?;
-    check(&mut ways, &world, &mut few_sights(stage)?)?;
+    check_moves(&mut ways, stage, &world)?;
 
     let (world, mut race) = (&RefCell::new(world), Race::default());
     for Way {
@@ -114,30 +112,6 @@ fn follow(
         race.enter(name, setting, || try_time(|| index.follow(&world.borrow())));
     }
     let figures = race.run_with(run.rounds(ROUNDS), &mut || world.borrow_mut().apply(change))?;
-    check(&mut ways, &world.borrow(), &mut few_sights(stage)?)?;
+    check_moves(&mut ways, stage, &world.borrow())?;
     Ok(figures)
-}
-
-fn few_sights(stage: &Stage) -> Result<Vec<Sight>> {
-    stage.cameras[..CHECKED_VIEWS]
-        .iter()
-        .map(Sight::new)
-        .collect()
-}
-
-/// Holds what each index now culls to the oracle's view of the world.
-pub(super) fn check(ways: &mut [Way], world: &World, sights: &mut [Sight]) -> Result<()> {
-    let boxes = Vec::from_iter(world.boxes.iter().map(bounds_of));
-    Sight::solve(sights, &boxes);
-    for Way {
-        name,
-        setting,
-        leeway,
-        index,
-    } in ways
-    {
-        let checked = index.contender().check(&boxes, sights, *leeway);
-        checked.with_context(|| format!("{name}, {setting}"))?;
-    }
-    Ok(())
 }

@@ -1,8 +1,10 @@
 //! Time and memory for each object, as the scene grows.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use octacull::{IndexError, Octree};
 
+use super::{Way, check_moves};
+use crate::contenders::{Ours, Team};
 use crate::race::{Race, try_time};
 use crate::report::{Figure, Heading};
 use crate::run::Run;
@@ -39,7 +41,8 @@ pub(crate) fn measure(run: &mut Run) -> Result<()> {
             continue;
         }
         run.show(&row);
-        let mut world = World::new(&scene.stage());
+        let stage = scene.stage();
+        let mut world = World::new(&stage);
         // Spread out to the density of a million, so that a step crosses as many borders.
         let scale = (scene.count() as f32 / 1e6).cbrt();
         for aabb in &mut world.boxes {
@@ -57,6 +60,13 @@ pub(crate) fn measure(run: &mut Run) -> Result<()> {
             });
             figures.extend(race.run(run.rounds_within(ROUNDS, 1.0))?);
         }
+        let way = Way::new(
+            Team::Octacull,
+            "after the edits",
+            Ours::new(tree),
+            |_, _| Ok(()),
+        );
+        check_moves(&mut [way], &stage, &world).with_context(|| row.clone())?;
         run.add(&SCALING, &row, figures);
     }
     Ok(())

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use octacull::{BoxList, View, ViewError};
 use octacull_reference::Camera;
 
-use super::edits::{Calls, Indexes, Way, check};
+use super::edits::{Calls, Indexes, Way, check, check_moves};
 use crate::contenders::{Ours, Team};
 use crate::race::{Race, try_time};
 use crate::report::{Figure, Heading};
@@ -101,5 +101,7 @@ fn frames(run: &Run, stage: &Stage, indexes: &Indexes, change: Change) -> Result
                 + try_time(|| frames.iter().flatten().try_for_each(&mut cull))? / CAMERAS as f64)
         });
     }
-    race.run_with(run.rounds(ROUNDS), &mut || world.borrow_mut().apply(change))
+    let figures = race.run_with(run.rounds(ROUNDS), &mut || world.borrow_mut().apply(change))?;
+    check_moves(&mut ways, stage, &world.borrow())?;
+    Ok(figures)
 }

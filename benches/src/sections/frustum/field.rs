@@ -179,10 +179,19 @@ fn built<C: Contender + 'static>(build: impl FnOnce() -> Result<C>) -> Result<Bu
     Ok((Box::new(contender?), time, Some(usage.kept)))
 }
 
-/// Some scenes are too much for some peers: `bvh` has a stack of 32, for one.
+/// Some scenes are too much for some peers: `bvh` has a stack of 32, for one. A panic's message
+/// goes into the error, and is not printed as well.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Missing("panics on this scene".into()).into()))
+    let printer = panic::take_hook();
+    panic::set_hook(Box::new(|_| ()));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    panic::set_hook(printer);
+    outcome.unwrap_or_else(|cause| {
+        let message = (cause.downcast_ref::<String>().map(String::as_str))
+            .or(cause.downcast_ref::<&str>().copied())
+            .unwrap_or("no message");
+        Err(Missing(format!("panics on this scene: {message}")).into())
+    })
 }
 
 /// A peer may be missing, or panic, or be wrong on the user's boxes. Anything else ends the run.

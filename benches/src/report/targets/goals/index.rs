@@ -15,6 +15,8 @@ const TUNED: &str = Team::TunedObvhs.name();
 const OBVHS: &str = Team::Obvhs.name();
 const PARRY: &str = Team::Parry3d.name();
 
+const ALL: &[&str] = &[TUNED, OBVHS, PARRY];
+
 const LEVEL: Goal = Goal::at_most(TIE, Unit::Ratio);
 
 pub(super) fn frustum(report: Lookup) -> Vec<Target> {
@@ -79,18 +81,17 @@ pub(super) fn frustum(report: Lookup) -> Vec<Target> {
 }
 
 pub(super) fn edits(report: Lookup) -> Vec<Target> {
-    let all = &[TUNED, OBVHS, PARRY][..];
     let mut targets = against_peers(
         report,
         "edits",
         &[
             ("build", &[OBVHS, PARRY], Goal::faster(2.2)),
             ("rebuild", &[OBVHS], Goal::faster(2.2)),
-            ("1% step", all, Goal::faster(4.0)),
-            ("10% step", all, Goal::faster(2.0)),
-            ("100% step", all, Goal::faster(2.5)),
-            ("1% teleport", all, Goal::faster(4.0)),
-            ("1% remove and insert", all, Goal::faster(4.0)),
+            ("1% step", ALL, Goal::faster(4.0)),
+            ("10% step", ALL, Goal::faster(2.0)),
+            ("100% step", ALL, Goal::faster(2.5)),
+            ("1% teleport", ALL, Goal::faster(4.0)),
+            ("1% remove and insert", ALL, Goal::faster(4.0)),
         ],
     );
     targets.extend(MILLIONS.iter().map(|scene| {
@@ -141,15 +142,16 @@ pub(super) fn churn(report: Lookup) -> Vec<Target> {
 }
 
 pub(super) fn queries(report: Lookup) -> Vec<Target> {
+    // The tuned obvhs has no rays and no pairs.
     let both = &[OBVHS, PARRY][..];
     against_peers(
         report,
         "queries",
         &[
-            ("box of 100", both, Goal::faster(2.0)),
-            ("sphere of 100", both, Goal::faster(2.0)),
-            ("box of 10k", both, Goal::faster(5.0)),
-            ("sphere of 10k", both, Goal::faster(5.0)),
+            ("box of 100", ALL, Goal::faster(2.0)),
+            ("sphere of 100", ALL, Goal::faster(2.0)),
+            ("box of 10k", ALL, Goal::faster(5.0)),
+            ("sphere of 10k", ALL, Goal::faster(5.0)),
             ("scattered rays", both, NO_SLOWER),
             ("fanned rays", both, NO_SLOWER),
             ("all pairs", both, NO_SLOWER),

@@ -63,7 +63,7 @@ pub(super) fn maps(report: Lookup) -> Vec<Target> {
         )
     };
     let speed_ups = |table, ours| each(table, &|row| ratio(row, &[IRRLICHT], ours));
-    let mean = |figures: Vec<(String, Found<f64>)>| -> Found {
+    let geometric_mean = |figures: Vec<(String, Found<f64>)>| -> Found {
         let logarithms: Found<f64> = figures
             .into_iter()
             .map(|(_, value)| value.map(f64::ln))
@@ -74,19 +74,21 @@ pub(super) fn maps(report: Lookup) -> Vec<Target> {
         growth(report, "loading", ["scale 1", "scale 10"], &[column]).map(|it| it.value.into())
     };
     let linear = Goal::at_most(10.0 * TIE, Unit::Ratio);
-    let triangles = mean(each("map-triangles", &|row| value(row, OURS)));
+    let triangles = each("map-triangles", &|row| value(row, OURS)).into_iter();
+    let triangles: Found<f64> = triangles.map(|(_, value)| value).sum();
+    let triangles = triangles.map(|sum| (sum / MAP_NAMES.len() as f64).into());
     vec![
         Goal::faster(3.0).judge(
             "maps, a load against Irrlicht",
-            mean(speed_ups("map-load", OURS)),
+            geometric_mean(speed_ups("map-load", OURS)),
         ),
         Goal::faster(3.0).judge(
             "maps, a build against Irrlicht",
-            mean(speed_ups("map-build", OURS)),
+            geometric_mean(speed_ups("map-build", OURS)),
         ),
         Goal::faster(8.0).judge(
             "maps, a cull to ranges against Irrlicht",
-            mean(speed_ups("map-cull", OURS)),
+            geometric_mean(speed_ups("map-cull", OURS)),
         ),
         NO_SLOWER.judge(
             "every map, a cull to ranges against Irrlicht",
@@ -94,7 +96,7 @@ pub(super) fn maps(report: Lookup) -> Vec<Target> {
         ),
         Goal::faster(2.0).judge(
             "maps, a cull to lists against Irrlicht",
-            mean(speed_ups("map-cull", "to lists")),
+            geometric_mean(speed_ups("map-cull", "to lists")),
         ),
         Goal::at_most(1.5, Unit::Ratio)
             .judge("maps, triangles over those in the frustum", triangles),
