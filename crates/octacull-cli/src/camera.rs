@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use bsp_format::SpawnPoint;
+use glam::Vec3;
 use octacull::{Camera, View, ViewError};
 
 use crate::args::{CullArgs, LensArgs, PoseArgs};
@@ -57,8 +58,9 @@ impl Viewpoint {
         let camera =
             Camera::perspective(fov_y.to_radians(), aspect, near, far).looking_to(eye, forward, up);
 
-        let [eye, forward, up] = [eye, forward, up].map(|vector| vector.map(brief).join(","));
-        let [fov_y, aspect, near, far] = [fov_y, aspect, near, far].map(brief);
+        let [eye, forward, up] =
+            [eye, without_noise(forward), up].map(|vector| vector.map(exact).join(","));
+        let [fov_y, aspect, near, far] = [fov_y, aspect, near, far].map(exact);
         let view = match View::from_camera(&camera) {
             // Either may be a default that the user has not seen.
             Err(error @ ViewError::UpAlongForward { .. }) => {
@@ -113,9 +115,17 @@ fn pick_spawn<'a>(spawns: &'a [SpawnPoint], number: usize, map: &str) -> Result<
     })
 }
 
-/// Rounded to six decimals, so that the cosine of a right angle reads 0.
-fn brief(value: f32) -> String {
-    // Adding zero turns -0 into 0.
-    let rounded = (f64::from(value) * 1e6).round() / 1e6 + 0.0;
-    (rounded as f32).to_string()
+/// Parts under a millionth of the largest are zero, so that the cosine of a right angle reads 0.
+fn without_noise(direction: [f32; 3]) -> [f32; 3] {
+    let least = Vec3::from(direction).abs().max_element() * 1e-6;
+    direction.map(|part| if part.abs() < least { 0.0 } else { part })
+}
+
+/// The shortest text that reads back as the value.
+fn exact(value: f32) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        1e-5..1e10 => value.to_string(),
+        _ => format!("{value:e}"),
+    }
 }

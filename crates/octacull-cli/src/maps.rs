@@ -1,4 +1,6 @@
-//! The maps that INPUT and `--map` name. Nothing here uses the rest of the command.
+//! The maps that INPUT and `--map` name.
+//!
+//! The viewer includes this file by `#[path]`, so nothing here may use the rest of the command.
 
 use std::path::Path;
 

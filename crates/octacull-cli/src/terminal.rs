@@ -1,5 +1,7 @@
 //! All that the command prints goes through here, so that no name or cell from a file, and no
 //! argument, reaches the terminal as a control code.
+//!
+//! The benchmarks include this file by `#[path]`, so nothing here may use the rest of the command.
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};

@@ -1,4 +1,6 @@
 //! Writes small maps in all four formats. It uses only `std`, and shares no layout with the reader.
+//!
+//! Other crates' tests, and the benchmarks, include this file by `#[path]`.
 
 #![allow(dead_code, reason = "each test uses its own part")]
 

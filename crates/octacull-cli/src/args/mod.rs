@@ -10,7 +10,7 @@ use octacull::{Depth, SimdLevel};
 
 pub(crate) use error::one_line;
 
-use values::{depth, number, numbers, png, ratio, size, spawn};
+use values::{depth, direction, number, numbers, png, ratio, size, spawn};
 
 const MAX_THREADS: i64 = 1024;
 
@@ -70,7 +70,7 @@ pub(crate) struct CullArgs {
     /// scalar, sse2, sse4.2, avx2, avx512, neon or simd128 [default: the processor's best]
     #[arg(long, value_name = "LEVEL")]
     simd: Option<SimdLevel>,
-    /// Cull a CSV in a pool of N threads
+    /// Cull a CSV in a pool of N threads. Maps and occlusion run on one
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     pub(crate) threads: Option<u16>,
@@ -150,7 +150,7 @@ pub(crate) struct PoseArgs {
         allow_hyphen_values = true,
         requires = "given_view"
     )]
-    #[arg(value_parser = numbers::<f32, 3>)]
+    #[arg(value_parser = direction)]
     pub(crate) up: Option<[f32; 3]>,
 }
 

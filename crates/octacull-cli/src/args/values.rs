@@ -9,7 +9,7 @@ use octacull::{Depth, OcclusionBuffer};
 use crate::maps::has_extension;
 use crate::terminal::Escaped;
 
-/// Other names are kept for other formats, and a slip cannot overwrite the input.
+/// Other names are kept for other formats, and a slip cannot overwrite a table or a map.
 pub(super) fn png() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| match has_extension(&path, "png") {
         true => Ok(path),
@@ -49,6 +49,15 @@ pub(super) fn numbers<T: FromStr, const N: usize>(text: &str) -> Result<[T; N], 
     numbers
         .try_into()
         .map_err(|_| format!("expected {N} numbers separated by commas, found {found}"))
+}
+
+/// With `--matrix`, no camera is there to check it.
+pub(super) fn direction(text: &str) -> Result<[f32; 3], String> {
+    let direction: [f32; 3] = numbers(text)?;
+    match direction.iter().all(|part| part.is_finite()) && direction != [0.0; 3] {
+        true => Ok(direction),
+        false => Err("a direction must be finite, and not zero".to_owned()),
+    }
 }
 
 pub(super) fn ratio(text: &str) -> Result<f32, String> {

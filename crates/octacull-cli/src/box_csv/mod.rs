@@ -1,7 +1,9 @@
 //! Boxes from a CSV file, as engines export it and as spreadsheets save it.
 //!
 //! The file is read once, so it may be a pipe. Its first megabyte is held back to work out the
-//! layout; the rest streams through. Nothing here uses the rest of the command.
+//! layout; the rest streams through.
+//!
+//! The benchmarks include this module by `#[path]`, so nothing here may use the rest of the command.
 
 mod column;
 mod error;

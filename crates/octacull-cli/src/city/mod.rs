@@ -1,5 +1,7 @@
 //! The built-in city: a million boxes on a river, the same in every run. Units are metres, Y is up,
-//! and the ground is at 0. Nothing here uses the rest of the command.
+//! and the ground is at 0.
+//!
+//! The viewer includes this module by `#[path]`, so nothing here may use the rest of the command.
 
 mod blocks;
 mod plan;

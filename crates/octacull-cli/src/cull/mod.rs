@@ -9,15 +9,18 @@ use anyhow::Result;
 
 use crate::args::CullArgs;
 use crate::camera::Viewpoint;
-use crate::picture::Subject;
+use crate::picture::{PictureFile, Subject};
 use crate::scene::{Content, Scene};
 use crate::{progress, terminal};
 use outcome::Outcome;
 
 pub(crate) fn run(args: &CullArgs) -> Result<()> {
+    let picture = (args.picture.as_deref())
+        .map(|path| PictureFile::new(path, Some(&args.input)))
+        .transpose()?;
     let scene = Scene::load(args)?;
     let viewpoint = Viewpoint::new(args, &scene)?;
-    let outcome = cull_and_draw(&scene, &viewpoint, args)?;
+    let outcome = cull_and_draw(&scene, &viewpoint, args, picture.as_ref())?;
 
     for warning in &scene.warnings {
         terminal::print_error(format_args!("warning: {warning}"));
@@ -29,12 +32,17 @@ pub(crate) fn run(args: &CullArgs) -> Result<()> {
     }
 }
 
-fn cull_and_draw(scene: &Scene, viewpoint: &Viewpoint, args: &CullArgs) -> Result<Outcome> {
+fn cull_and_draw(
+    scene: &Scene,
+    viewpoint: &Viewpoint,
+    args: &CullArgs,
+    picture: Option<&PictureFile<'_>>,
+) -> Result<Outcome> {
     let (title, view, up) = (&*scene.name, &viewpoint.view, scene.up(args));
     match &scene.content {
         Content::Boxes(boxes) => {
             let fates = &progress::timing("culling", || boxes::cull(boxes, view, args))?;
-            if let Some(path) = &args.picture {
+            if let Some(file) = picture {
                 let shapes = &boxes.table.boxes;
                 Subject {
                     title,
@@ -43,14 +51,15 @@ fn cull_and_draw(scene: &Scene, viewpoint: &Viewpoint, args: &CullArgs) -> Resul
                     view,
                     up,
                 }
-                .save(path)?;
+                .save(file)?;
             }
             Ok(boxes::outcome(boxes, fates, args))
         }
         Content::Level(level) => {
             let outcome = progress::timing("culling", || level::cull(level, view, args))?;
-            if let Some(path) = &args.picture {
-                let (shapes, fates) = &level::faces(level, view, args)?;
+            if let Some(file) = picture {
+                let (shapes, fates) =
+                    &progress::timing("culling by stages", || level::faces(level, view, args))?;
                 Subject {
                     title,
                     shapes,
@@ -58,7 +67,7 @@ fn cull_and_draw(scene: &Scene, viewpoint: &Viewpoint, args: &CullArgs) -> Resul
                     view,
                     up,
                 }
-                .save(path)?;
+                .save(file)?;
             }
             Ok(outcome)
         }

@@ -1,6 +1,5 @@
 //! The demonstration's acts. Each uses the library as a game would, and returns the lines to print.
 
-use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -12,7 +11,7 @@ use octacull::{
 use super::stopwatch::{PASSES, Stopwatch};
 use crate::city::{City, Kind, Pose};
 use crate::fate::{Fates, Stage};
-use crate::picture::Subject;
+use crate::picture::{PictureFile, Subject};
 
 pub(super) const CAMERAS: usize = 64;
 const UP: [f32; 3] = [0.0, 1.0, 0.0];
@@ -124,7 +123,7 @@ impl<'a> Demo<'a> {
         )])
     }
 
-    pub(super) fn draw(&mut self, path: &Path) -> Result<()> {
+    pub(super) fn draw(&mut self, file: &PictureFile<'_>) -> Result<()> {
         let view = view(self.city.lookout(), PICTURE_FAR)?;
         let mut fates = Fates::all_visible(self.boxes.len());
         fates.record(Stage::Frustum, self.culler.cull(&self.tree, &view));
@@ -136,7 +135,7 @@ impl<'a> Demo<'a> {
             view: &view,
             up: UP,
         };
-        subject.save(path)
+        subject.save(file)
     }
 
     /// What is in view and behind no building.

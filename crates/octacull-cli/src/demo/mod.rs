@@ -8,10 +8,14 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::city::City;
+use crate::picture::PictureFile;
 use crate::{progress, terminal};
 use acts::{CAMERAS, Demo};
 
 pub(crate) fn run(picture: Option<&Path>) -> Result<()> {
+    let picture = picture
+        .map(|path| PictureFile::new(path, None))
+        .transpose()?;
     let city = progress::timing("making the city", City::new);
     let boxes = city.boxes().len();
     terminal::print_lines([
@@ -34,9 +38,9 @@ pub(crate) fn run(picture: Option<&Path>) -> Result<()> {
         "occlusion",
         progress::timing("occluding", || demo.occlude())?,
     )?;
-    if let Some(path) = picture {
-        demo.draw(path)?;
-        say("picture", [path.display().to_string()])?;
+    if let Some(file) = &picture {
+        demo.draw(file)?;
+        say("picture", [file.path().display().to_string()])?;
     }
 
     terminal::print_lines([""])?;

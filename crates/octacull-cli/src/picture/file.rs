@@ -1,28 +1,79 @@
-//! Saves an image as a PNG file, whole or not at all.
+//! The file that a picture goes to. It is replaced whole or not at all.
 
-use std::fs;
-use std::io::Write;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
 
 use super::image::Image;
+use crate::maps::has_extension;
 
-/// It is written under another name and then renamed, so a failure leaves what was there before.
-pub(super) fn save(image: &Image, path: &Path) -> Result<()> {
-    // Through a link, it is the link's target that is replaced.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    ensure!(path.is_file() || !path.exists(), "it is not a plain file");
-    let bytes = encode(image)?;
+/// A file that may be written, which is worth knowing before the work rather than after it.
+pub(crate) struct PictureFile<'a> {
+    given: &'a Path,
+    /// Through a link, it is the link's target that is replaced.
+    target: PathBuf,
+}
 
-    let folder = path.parent().unwrap_or(Path::new(""));
-    // Made as any file is, since a temporary one is for its owner's eyes alone.
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut draft = tempfile::Builder::new().make_in(folder, create)?;
-    draft.as_file_mut().write_all(&bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map_err(|failure| failure.error)?;
-    Ok(())
+impl<'a> PictureFile<'a> {
+    pub(crate) fn new(given: &'a Path, input: Option<&Path>) -> Result<Self> {
+        let target = given.canonicalize().unwrap_or_else(|_| given.to_owned());
+        let file = Self { given, target };
+        file.check(input).with_context(|| file.failure())?;
+        Ok(file)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.given
+    }
+
+    pub(super) fn save(&self, image: &Image) -> Result<()> {
+        self.replace(image).with_context(|| self.failure())
+    }
+
+    fn check(&self, input: Option<&Path>) -> Result<()> {
+        let target = &self.target;
+        if let Ok(old) = target.symlink_metadata() {
+            if input.is_some_and(|input| input.canonicalize().is_ok_and(|it| it == *target)) {
+                bail!("it is the input");
+            }
+            ensure!(!old.is_symlink(), "it is a broken link");
+            ensure!(old.is_file(), "it is not a plain file");
+            ensure!(
+                has_extension(target, "png"),
+                "it is a link to {}, whose name does not end in .png",
+                target.display()
+            );
+            // Renaming asks only the folder's leave.
+            ensure!(!old.permissions().readonly(), "it is read-only");
+        }
+        Ok(self.draft()?.close()?)
+    }
+
+    fn replace(&self, image: &Image) -> Result<()> {
+        let bytes = encode(image)?;
+        let mut draft = self.draft()?;
+        if let Ok(old) = self.target.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file_mut().write_all(&bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&self.target).map_err(|it| it.error)?;
+        Ok(())
+    }
+
+    /// A file beside the target, which is removed unless it is given the target's name.
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        let folder = self.target.parent().unwrap_or(Path::new(""));
+        // Made as any file is, since a temporary one is for its owner's eyes alone.
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.given.display())
+    }
 }
 
 fn encode(image: &Image) -> Result<Vec<u8>> {

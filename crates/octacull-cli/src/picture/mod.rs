@@ -12,11 +12,10 @@ mod plot;
 mod shape;
 mod stencil;
 
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use octacull::View;
 
+pub(crate) use file::PictureFile;
 pub(crate) use shape::Face;
 
 use crate::fate::Fates;
@@ -42,9 +41,8 @@ pub(crate) struct Subject<'a, S> {
 }
 
 impl<S: Shape> Subject<'_, S> {
-    pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        progress::timing("drawing the picture", || file::save(&self.draw(), path))
-            .with_context(|| format!("cannot write {}", path.display()))
+    pub(crate) fn save(&self, file: &PictureFile<'_>) -> Result<()> {
+        progress::timing("drawing the picture", || file.save(&self.draw()))
     }
 
     fn draw(&self) -> Image {

@@ -42,13 +42,22 @@ fn the_summary_states_the_camera_and_the_result() {
     let expected = "\
 scene    boxes.csv
 camera   the default: eye 0,0,0, forward 0,0,-1, up 0,1,0
-         fov-y 60, aspect 1.777778, near 0.1, far inf
+         fov-y 60, aspect 1.7777778, near 0.1, far inf
 simd     scalar
 dropped  1 boxes  outside the frustum
 visible  1 of 2 boxes (50.0%)
 ids      1
 ";
     assert_eq!(run.text(), expected);
+}
+
+#[test]
+fn the_summary_does_not_round_a_small_number_to_zero() {
+    let folder = Folder::new().with("a.csv", cubes(&[([0.0; 3], 1.0)]));
+    let run = folder.run("cull a.csv --eye 2e-8,-0,1e30 --forward 1e-7,0,0 --near 1e-9");
+    for part in ["eye 2e-8,0,1e30, forward 1e-7,0,0,", "near 1e-9, far inf"] {
+        assert!(run.text().contains(part), "{run:?}");
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod csv_forms;
 mod info;
 mod maps;
 mod occlusion;
+mod picture_files;
 mod pictures;
 mod real_maps;
 mod stages;

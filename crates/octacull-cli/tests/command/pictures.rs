@@ -1,6 +1,6 @@
 //! `--picture`, judged by where each stage's colour lies.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
@@ -153,35 +153,9 @@ fn up_says_which_way_a_table_is_seen_from() {
         let picture = Picture::of_boxes(&table, &format!("{camera} --up 0,0,1"));
         let [ahead, behind] = [VISIBLE, FRUSTUM].map(|it| picture.find(it).unwrap()[1]);
         assert!(ahead[1] < 100 && behind[0] > 700);
+        for up in ["0,0,0", "0,nan,1", "inf,0,0"] {
+            let run = Folder::new().run(&format!("cull a.csv {camera} --up {up}"));
+            run.assert_fails("finite, and not zero");
+        }
     }
-}
-
-#[test]
-fn a_failure_leaves_the_folder_as_it_was() {
-    let folder = Folder::new()
-        .with("a.csv", street())
-        .with("old.png", "old")
-        .with("folder.png/a", "");
-    for (args, cause) in [
-        ("--picture nowhere/a.png", "cannot write nowhere/a.png"),
-        ("--picture folder.png", "not a plain file"),
-        ("--picture old.png --fov-y 0", "between 0 and 180"),
-    ] {
-        folder
-            .run(&format!("cull a.csv {args}"))
-            .assert_fails(cause);
-    }
-    // The disk fills after a few hundred bytes.
-    #[cfg(unix)]
-    crate::support::Run::of(
-        std::process::Command::new("sh")
-            .current_dir(folder.path())
-            .args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\" \"$@\""])
-            .arg(env!("CARGO_BIN_EXE_octacull"))
-            .args(["cull", "a.csv", "--picture", "old.png"]),
-    )
-    .assert_fails("cannot write old.png");
-
-    assert_eq!(fs::read(folder.path().join("old.png")).unwrap(), b"old");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 }
