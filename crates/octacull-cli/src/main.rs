@@ -9,6 +9,7 @@ mod demo;
 mod fate;
 mod info;
 mod maps;
+mod noun;
 mod picture;
 mod progress;
 mod scene;

@@ -5,6 +5,7 @@ use std::iter::repeat;
 use serde::Serialize;
 
 use crate::fate::Dropped;
+use crate::noun::Noun;
 
 /// How many of the visible ids the summary shows.
 const SHOWN_IDS: usize = 12;
@@ -43,14 +44,15 @@ impl Outcome {
     /// For a person to read.
     pub(super) fn summary(&self, scene: &str, camera: &[String]) -> Vec<String> {
         let level = self.level.as_ref();
-        let things = if level.is_some() { "faces" } else { "boxes" };
-        let dropped = self.dropped.iter().map(|(stage, count)| {
+        let thing = level.map_or(Noun::BOX, |_| Noun::FACE);
+        let dropped = self.dropped.iter().map(|(stage, &count)| {
             let width = self.total.to_string().len();
-            let triangles = level.map(|it| format!("{:>8} triangles", it.triangles.dropped[stage]));
-            let triangles = triangles.unwrap_or_default();
-            format!("{count:>width$} {things}{triangles}  {}", stage.reason())
+            let triangles = level.map(|it| it.triangles.dropped[stage]);
+            let triangles = triangles.map(|it| format!("{it:>8} {:9}", Noun::TRIANGLE.after(it)));
+            let (things, triangles) = (thing.after(count), triangles.unwrap_or_default());
+            format!("{count:>width$} {things:5}{triangles}  {}", stage.reason())
         });
-        let visible = share(self.visible.len(), self.total, things);
+        let visible = share(self.visible.len(), self.total, thing);
         let sections = [
             ("scene", vec![scene.to_owned()]),
             ("camera", camera.to_vec()),
@@ -79,12 +81,14 @@ impl Outcome {
 impl LevelOutcome {
     fn draws(&self) -> String {
         let Self { draws, buffers, .. } = self;
-        let triangles = share(self.triangles.drawn, self.triangles.total, "triangles");
-        format!("{draws} in {buffers} buffers, with {triangles}")
+        let triangles = share(self.triangles.drawn, self.triangles.total, Noun::TRIANGLE);
+        let noun = Noun::BUFFER.after(*buffers);
+        format!("{draws} in {buffers} {noun}, with {triangles}")
     }
 }
 
-fn share(part: usize, total: usize, things: &str) -> String {
+fn share(part: usize, total: usize, thing: Noun) -> String {
+    let things = thing.after(total);
     let percent = 100.0 * part as f64 / total.max(1) as f64;
     format!("{part} of {total} {things} ({percent:.1}%)")
 }

@@ -23,13 +23,14 @@ struct Panel {
 }
 
 pub(super) fn draw<S: Shape>(plot: &Plot<'_, S>, Framing { shown, whole }: &Framing) -> Image {
-    let (subject, things) = (plot.subject, S::PLURAL);
+    let subject = plot.subject;
     let [right, top, up] = plot.ground.names();
     let mut panel = Panel {
         image: Image::new([WIDTH, HEIGHT], palette::PANEL),
         y: MARGIN,
     };
     let total = grouped(subject.shapes.len());
+    let things = S::NOUN.after(subject.shapes.len());
     panel.title(subject.title);
     panel.note(&format!("{total} {things}, seen from {up}"));
 

@@ -5,10 +5,11 @@ use octacull::Aabb;
 use super::frame::Rect;
 use super::ground::Ground;
 use super::stencil::Stencil;
+use crate::noun::Noun;
 
 pub(crate) trait Shape {
     /// What the legend calls them.
-    const PLURAL: &str;
+    const NOUN: Noun;
 
     fn bounds(&self) -> Aabb;
 
@@ -24,7 +25,7 @@ pub(crate) trait Shape {
 }
 
 impl Shape for Aabb {
-    const PLURAL: &str = "boxes";
+    const NOUN: Noun = Noun::BOX;
 
     fn bounds(&self) -> Aabb {
         *self
@@ -53,7 +54,7 @@ impl Face {
 }
 
 impl Shape for Face {
-    const PLURAL: &str = "faces";
+    const NOUN: Noun = Noun::FACE;
 
     fn bounds(&self) -> Aabb {
         self.bounds

@@ -44,7 +44,7 @@ scene    boxes.csv
 camera   the default: eye 0,0,0, forward 0,0,-1, up 0,1,0
          fov-y 60, aspect 1.7777778, near 0.1, far inf
 simd     scalar
-dropped  1 boxes  outside the frustum
+dropped  1 box    outside the frustum
 visible  1 of 2 boxes (50.0%)
 ids      1
 ";

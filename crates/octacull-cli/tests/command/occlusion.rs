@@ -3,9 +3,7 @@
 use serde_json::json;
 
 use crate::builder::{Dialect, MapBuilder};
-use crate::support::{Folder, pk3};
-
-const HEADER: &str = "min_x,min_y,min_z,max_x,max_y,max_z";
+use crate::support::{Folder, HEADER, pk3};
 
 /// A wall ahead of the origin, a box behind it and one before it, each with its last cell.
 fn table(column: &str, [wall, behind, before]: [&str; 3]) -> String {
@@ -39,7 +37,7 @@ fn marked_boxes_hide_others_only_when_asked() {
     assert!(
         summary
             .text()
-            .contains("1 boxes  occluded\nvisible  2 of 3")
+            .contains("1 box    occluded\nvisible  2 of 3")
     );
 }
 
@@ -137,7 +135,7 @@ fn a_maps_floor_hides_the_cellar_unless_its_script_blends_it() {
     assert!(
         cull("stone.pk3")
             .text()
-            .contains("1 faces       2 triangles  occluded")
+            .contains("1 face        2 triangles  occluded")
     );
     assert_eq!(cull("glass.pk3 --json").visible(), [0, 1]);
 

@@ -39,11 +39,11 @@ fn every_stage_is_reported() {
     let summary = folder.run(command);
     let expected = [
         "pvs      that of cluster 0",
-        "dropped  1 faces       2 triangles  outside the frustum",
-        "         1 faces       2 triangles  not in the PVS",
-        "         1 faces       2 triangles  seen from behind",
+        "dropped  1 face        2 triangles  outside the frustum",
+        "         1 face        2 triangles  not in the PVS",
+        "         1 face        2 triangles  seen from behind",
         "visible  1 of 4 faces (25.0%)",
-        "draws    1 in 1 buffers, with 2 of 8 triangles (25.0%)",
+        "draws    1 in 1 buffer, with 2 of 8 triangles (25.0%)",
     ];
     assert!(summary.text().contains(&expected.join("\n")), "{summary:?}");
 }
