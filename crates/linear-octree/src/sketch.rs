@@ -28,8 +28,8 @@ pub struct Frame {
     pub centre: [f32; 3],
     /// Steps per unit of length. Finite and normal.
     pub scale: f32,
-    /// No coordinate in the cube is more steps than this from zero: at most 2^28. It bounds the
-    /// rounding of any f32 sum over the page.
+    /// No coordinate in the cube is more steps than this from zero. It bounds the rounding of any f32
+    /// sum over the page. Padding gives every cube some width, which keeps this below 1.5 x 2^27.
     pub reach: f32,
 }
 

@@ -211,7 +211,7 @@ fn is_sketched(frame: &Frame, insets: [[u8; 3]; 2], bounds: Padded) -> bool {
         (-ROUNDING..1.0 + ROUNDING).contains(&fraction)
             && f64::from(bound).abs() * scale <= reach * (1.0 + ROUNDING)
     };
-    reach <= f64::from(1 << 28)
+    reach <= f64::from(3 << 26)
         && (0..3).all(|axis| {
             is_right(bounds.min[axis], axis, 1.0, insets[0][axis])
                 && is_right(bounds.max[axis], axis, -1.0, insets[1][axis])

@@ -11,8 +11,8 @@ use crate::cullable::Boxes;
 use crate::kernel::{BATCH_BLOCKS, Backend, Plan, Scratch, Walk};
 use crate::{BoxList, Octree, View, Visible};
 
-/// The unit of work is a node of a plan: about a microsecond. A scan gets through this many
-/// boxes in that time.
+/// The unit of work is a node of a plan: half a microsecond to one. A scan gets through about this
+/// many boxes in that time.
 pub(super) const SCANNED_PER_UNIT: usize = 1024;
 
 /// Each part starts with empty prefetch queues, so it must be worth that.

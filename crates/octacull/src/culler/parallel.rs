@@ -13,7 +13,7 @@ use crate::{Cullable, View, Visible};
 
 /// The units of work that pay for sharing it: on a thread of the pool, which starts at once, and on
 /// another, which must wake the pool and then be woken by it.
-const WORTH_SHARING_INSIDE: usize = 128;
+const WORTH_SHARING_INSIDE: usize = 192;
 const WORTH_SHARING_OUTSIDE: usize = 512;
 
 /// A view is split if it is more than this part of a thread's share, so that the threads end together.

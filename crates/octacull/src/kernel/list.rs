@@ -139,7 +139,7 @@ impl<'a, T> Appender<'a, T> {
 }
 
 impl Appender<'_, u32> {
-    /// Appends the chosen items one by one, and so needs no more room than they take. Without vectors
+    /// Appends the chosen items one by one, and so needs no more room than they take. Without shuffles
     /// it is also faster than `compress`, and far quicker to compile.
     #[inline(always)]
     pub(super) fn push_each(&mut self, items: &[u32], chosen: u64) {
@@ -156,13 +156,23 @@ impl Appender<'_, u32> {
         chosen: V::Mask,
     ) {
         let bits = chosen.to_bitmask();
-        if simd.level().is_fallback() {
+        if !can_shuffle(simd) {
             return self.push_each(lanes.as_slice(), bits);
         }
         let kept = bits.count_ones() as usize;
         lanes
             .compress(chosen)
             .store_slice(self.places(V::LEN, kept));
+    }
+}
+
+/// Whether the level can move lanes to places that are chosen at run time.
+#[inline(always)]
+pub(super) fn can_shuffle<S: Simd>(simd: S) -> bool {
+    match simd.level() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        fearless_simd::Level::Sse2(_) => false,
+        level => !level.is_fallback(),
     }
 }
 

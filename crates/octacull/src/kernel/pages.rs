@@ -9,7 +9,7 @@ use linear_octree::layout::{
     prefetched,
 };
 
-use super::list::Appender;
+use super::list::{Appender, can_shuffle};
 use super::nodes::Reached;
 use super::plane_test::PlaneLanes;
 use super::{List, sketch_test};
@@ -128,7 +128,7 @@ pub(super) fn pick<S: Simd>(
     slots: u64,
     out: &mut Appender<'_, u32>,
 ) {
-    if simd.level().is_fallback() || !out.has_room(PAGE_SLOTS) {
+    if !can_shuffle(simd) || !out.has_room(PAGE_SLOTS) {
         return out.push_each(ids, slots);
     }
     pack(simd, ids, slots, out.window(slots.count_ones() as usize));

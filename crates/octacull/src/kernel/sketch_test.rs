@@ -72,6 +72,7 @@ pub(super) fn judge<S: Simd>(simd: S, page: Page<'_>, volume: &Volume, tests: Te
         }
     }
 
+    // A frame's reach is bounded, so this is never cut short.
     let sure_from = S::i16s::splat(simd, to_lane(COST_ERROR + 2 * blur));
     let (mut unsure, mut outside) = (0, 0);
     for (pair, &[a, b]) in margins.as_chunks().0.iter().enumerate() {
