@@ -1,7 +1,7 @@
 //! Short ways to say what most tests need.
 
-#[path = "../../../octacull/tests/shared/mod.rs"]
-mod shared;
+#[path = "../../../octacull/tests/common/mod.rs"]
+mod common;
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -10,7 +10,7 @@ use octacull::{Aabb, Camera, View};
 use octacull_reference::Bounds;
 use octacull_scene::{GraphCuller, NodeId, Object, ObjectId, SceneGraph};
 
-pub(crate) use shared::{seeded, view_of};
+pub(crate) use common::{seeded, view_of};
 
 pub(crate) const IDENTITY: [f32; 16] = Mat4::IDENTITY.to_cols_array();
 

@@ -1,7 +1,7 @@
 //! From the references' plain arrays to the product's types, and a cull by every route at once.
 
-#[path = "../shared/mod.rs"]
-mod shared;
+#[path = "../common/mod.rs"]
+mod common;
 
 use std::ops::RangeInclusive;
 
@@ -11,7 +11,7 @@ use octacull_reference::frame::Object;
 use octacull_reference::oracle::Verdict;
 use octacull_reference::{self as reference, Bounds, DepthRange, scenes};
 
-pub(crate) use shared::{seeded, view_of};
+pub(crate) use common::{seeded, view_of};
 
 pub(crate) fn aabbs(boxes: &[Bounds]) -> Vec<Aabb> {
     boxes

@@ -1,7 +1,7 @@
 //! From the references' plain arrays to the product's types.
 
-#[path = "../shared/mod.rs"]
-mod shared;
+#[path = "../common/mod.rs"]
+mod common;
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -9,7 +9,7 @@ use octacull::{Aabb, Occluder, OcclusionBuffer, View};
 use octacull_reference::raycast::{Picture, Rays, Triangle};
 use octacull_reference::{self as reference, Bounds, Lens};
 
-pub(crate) use shared::{seeded, view_of};
+pub(crate) use common::{seeded, view_of};
 
 /// At the origin, looking down -Z, with a square field of 90 degrees.
 pub(crate) const CAMERA_A: reference::Camera = reference::Camera {
